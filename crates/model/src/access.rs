@@ -1,0 +1,76 @@
+//! Users, personas and tokens.
+
+use serde::{Deserialize, Serialize};
+use strum::IntoStaticStr;
+use utoipa::ToSchema;
+
+use crate::Timestamp;
+
+/// Something that a persona may do within its reach.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, IntoStaticStr)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Action {
+    /// See metadata.
+    Read,
+    /// See rows, downloads and run logs.
+    Query,
+    Curate,
+    Write,
+    /// Record lineage and metadata.
+    Ingest,
+    /// Manage users, personas and connections. It includes every other action.
+    Admin,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Persona {
+    /// Globs over `connection` or `connection/path`. One that starts with `!` excludes.
+    #[serde(default)]
+    pub connections: Vec<String>,
+    #[serde(default)]
+    pub can: Vec<Action>,
+}
+
+impl Persona {
+    pub fn allows(&self, action: Action) -> bool {
+        self.can.contains(&action) || self.can.contains(&Action::Admin)
+    }
+}
+
+#[derive(Clone, Default, Serialize, Deserialize, ToSchema)]
+pub struct UserSettings {
+    pub persona: String,
+    /// The owners, people or teams, whose objects count as this user's. Left out, they stay as they are.
+    pub owners: Option<Vec<String>>,
+    /// Left out, it stays as it is. A user without one can only use tokens.
+    pub password: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct User {
+    pub name: String,
+    pub persona: String,
+    pub owners: Vec<String>,
+}
+
+/// The caller, and what the caller may do.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Identity {
+    pub user: User,
+    pub rights: Persona,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Token {
+    pub id: String,
+    pub name: String,
+    pub created_at: Timestamp,
+}
+
+/// The only time that a token's secret is shown.
+#[derive(Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct NewToken {
+    pub id: String,
+    pub token: String,
+}

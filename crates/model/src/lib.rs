@@ -1,0 +1,24 @@
+//! The vocabulary of Catchment: plain serde types, shared by the server and the browser.
+
+pub mod access;
+pub mod browse;
+pub mod connection;
+pub mod facts;
+pub mod history;
+pub mod limits;
+pub mod lineage;
+pub mod naming;
+pub mod observation;
+pub mod record;
+pub mod run;
+pub mod search;
+
+mod error;
+mod node;
+mod text;
+mod time;
+
+pub use error::{Error, Result};
+pub use node::{NodeKind, NodeLink};
+pub use text::Text;
+pub use time::Timestamp;

@@ -1,0 +1,49 @@
+//! Every size, depth and time limit. docs/limits.md lists them for users.
+
+use std::time::Duration;
+
+/// A request body, after any gzip is undone.
+pub const BODY_BYTES: usize = 64 << 20;
+/// A body sent to any route that takes no metadata in bulk.
+pub const SMALL_BODY_BYTES: usize = 2 << 20;
+/// A namespace, dataset, job or column name.
+pub const NAME_BYTES: usize = 2_048;
+/// A run's identifier.
+pub const RUN_ID_BYTES: usize = 256;
+/// The name of a user, persona, token or hand-made connection.
+pub const LABEL_CHARS: usize = 128;
+/// Events in one batch.
+pub const BATCH_EVENTS: usize = 100_000;
+/// Past this many input-output pairs, a job becomes the end of its edges.
+pub const JOB_PAIRS: usize = 1_000;
+/// Requests waiting to be recorded; more are answered with 503.
+pub const QUEUED_WRITES: usize = 1_024;
+
+pub const WALK_NODES: u32 = 1_000_000;
+pub const DEFAULT_WALK_NODES: u32 = 10_000;
+pub const DEFAULT_DEPTH: u32 = 3;
+/// Nodes on each side of a fetched record.
+pub const FETCH_NODES: u32 = 1_000;
+/// Nodes drawn on a canvas.
+pub const CANVAS_NODES: u32 = 300;
+
+pub const PAGE_ITEMS: u32 = 500;
+pub const DEFAULT_PAGE_ITEMS: u32 = 50;
+pub const SEARCH_CHARS: usize = 500;
+/// How far into the hits a search can page.
+pub const SEARCH_HITS: u32 = 10_000;
+
+pub const PASSWORD_CHARS: std::ops::RangeInclusive<usize> = 10..=1_024;
+/// Failed sign-ins for one name before each further try has to wait.
+pub const FREE_SIGN_IN_FAILURES: u32 = 5;
+pub const LONGEST_SIGN_IN_WAIT: Duration = Duration::from_secs(5 * 60);
+pub const SESSION_LIFETIME: Duration = Duration::from_secs(14 * 24 * 60 * 60);
+pub const SETUP_LINK_LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
+
+/// The page size for a caller who asked for `limit` items.
+pub fn page_size(limit: Option<u32>) -> crate::Result<usize> {
+    match limit.unwrap_or(DEFAULT_PAGE_ITEMS) {
+        size @ 1..=PAGE_ITEMS => Ok(size as usize),
+        _ => Err(crate::Error::Invalid(format!("limit must be between 1 and {PAGE_ITEMS}"))),
+    }
+}

@@ -1,0 +1,177 @@
+//! Edges, and the questions and answers of a walk along them.
+
+use serde::{Deserialize, Serialize};
+use strum::{EnumString, IntoStaticStr};
+use utoipa::{IntoParams, ToSchema};
+
+use crate::{NodeLink, Text, Timestamp};
+
+/// What recorded an edge.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    ToSchema,
+    EnumString,
+    IntoStaticStr,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum WriterKind {
+    Sql,
+    Script,
+    Registration,
+    Flow,
+    Entity,
+    Harvest,
+    OpenLineage,
+    Odd,
+    Trace,
+    Dbt,
+    Manual,
+}
+
+/// How a source column bears on what is made from it.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    ToSchema,
+    EnumString,
+    IntoStaticStr,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Derivation {
+    Identity,
+    Transformation,
+    Aggregation,
+    Window,
+    Condition,
+    Join,
+    Filter,
+    Group,
+    Sort,
+}
+
+impl Derivation {
+    /// Direct derivations shape one column's value. The others choose or order the rows of the whole output.
+    pub fn is_direct(self) -> bool {
+        !matches!(self, Self::Join | Self::Filter | Self::Group | Self::Sort)
+    }
+}
+
+/// One way along edges.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Side {
+    Upstream,
+    Downstream,
+}
+
+/// The sides that a walk explores.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema, EnumString, IntoStaticStr)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Direction {
+    Upstream,
+    Downstream,
+    #[default]
+    Both,
+}
+
+impl Direction {
+    pub fn sides(self) -> &'static [Side] {
+        match self {
+            Self::Upstream => &[Side::Upstream],
+            Self::Downstream => &[Side::Downstream],
+            Self::Both => &[Side::Upstream, Side::Downstream],
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct WalkQuery {
+    /// Where to start. A column reference walks columns.
+    pub reference: String,
+    #[serde(default)]
+    #[param(inline)]
+    pub direction: Direction,
+    /// Hops to follow: any positive number, 3 by default.
+    pub depth: Option<u64>,
+    /// The most nodes to return, the root included: 10,000 by default, up to 1,000,000.
+    pub limit: Option<u32>,
+    /// Answer as the catalog would have at this time.
+    #[param(inline)]
+    pub as_of: Option<Timestamp>,
+    /// In a column walk, also follow join, filter, group and sort influence.
+    #[serde(default)]
+    pub indirect: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Walk {
+    /// The root, then the rest, nearest first.
+    pub nodes: Vec<WalkNode>,
+    pub edges: Vec<Edge>,
+    /// Whether the limit cut the walk short.
+    pub truncated: bool,
+    /// How many neighbours of the returned nodes the limit left out. More may lie behind them.
+    pub left_out: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct WalkNode {
+    #[serde(flatten)]
+    pub link: NodeLink,
+    /// The fewest hops from the root.
+    pub depth: u32,
+}
+
+/// One writer's claim that `target` was made from `source`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Edge {
+    pub source: Text,
+    pub target: Text,
+    pub writer_kind: WriterKind,
+    /// The job, script or call that wrote it. Null when that is out of the reader's reach.
+    pub writer_ref: Option<Text>,
+    /// The user it was recorded as. Null when the writer is out of the reader's reach.
+    pub written_by: Option<Text>,
+    /// When it was last seen.
+    pub written_at: Timestamp,
+    /// 1 + the fewest hops from the root to the edge's near end.
+    pub depth: u32,
+    pub direction: Side,
+    /// Column edges only.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub how: Option<Derivation>,
+    /// Column edges only.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub expression: Option<Text>,
+}
+
+impl Edge {
+    /// The end that is nearer to the root of the walk, then the other.
+    pub fn near_and_far(&self) -> (&Text, &Text) {
+        match self.direction {
+            Side::Upstream => (&self.target, &self.source),
+            Side::Downstream => (&self.source, &self.target),
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! How things are named: by the systems that hold them, and by Catchment's references.
+
+mod address;
+mod path;
+mod platform;
+mod reference;
+
+pub use address::Address;
+pub use path::Path;
+pub use platform::{Layout, Platform};
+pub use reference::Reference;
+
+use crate::{Error, Result, limits};
+
+/// A node as a source names it, before the catalog resolves it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Name {
+    Dataset { system: System, path: Path },
+    Job { namespace: String, name: String },
+}
+
+/// The system that holds a dataset.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum System {
+    /// Whichever connection is known by this address; one is created if there is none.
+    At(Address),
+    /// An existing connection, by its name.
+    Connection(String),
+}
+
+impl Name {
+    /// The dataset called `name` in a namespace such as `postgres://db:5432` or `s3://bucket/folder`.
+    pub fn dataset(namespace: &str, name: &str) -> Self {
+        let (address, prefix) = Address::split(namespace);
+        let path = address.platform().path(prefix, name);
+        Self::Dataset { system: System::At(address), path }
+    }
+}
+
+/// Refuses text that cannot serve as a name.
+pub fn check_name(text: &str) -> Result<()> {
+    if text.trim().is_empty() {
+        Err(Error::Invalid("must not be empty".into()))
+    } else if text.len() > limits::NAME_BYTES {
+        Err(Error::Invalid(format!("is longer than the limit of {} bytes", limits::NAME_BYTES)))
+    } else if text.contains('\0') {
+        Err(Error::Invalid("must not hold a NUL character".into()))
+    } else {
+        Ok(())
+    }
+}
+
+/// What identifies a column within its dataset. Tools disagree about the case of column names on every platform.
+pub fn column_key(name: &str) -> String {
+    name.to_lowercase()
+}

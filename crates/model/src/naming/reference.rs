@@ -1,0 +1,108 @@
+use std::{borrow::Cow, fmt, str::FromStr};
+
+use super::{
+    Path,
+    path::{quote_if, split_unquoted, unquote},
+};
+use crate::Error;
+
+/// Catchment's own name for a node or a column: what every interface takes and gives.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Reference {
+    /// `mcp:dataset:(kind,connection,dotted.path)`, or with a column `mcp:column:(kind,connection,dotted.path,column)`.
+    Dataset { kind: String, connection: String, path: Path, column: Option<String> },
+    /// `mcp:job:(namespace,name)`
+    Job { namespace: String, name: String },
+    /// `mcp:<kind>:<id>`
+    Other { kind: String, id: String },
+}
+
+impl Reference {
+    /// The reference of a column of the dataset whose reference is `dataset`.
+    pub fn column_of(dataset: &str, column: &str) -> Option<String> {
+        let parts = dataset.strip_prefix("mcp:dataset:(")?.strip_suffix(')')?;
+        Some(format!("mcp:column:({parts},{})", part(column)))
+    }
+
+    /// The name that people know it by, and the rest of its path.
+    pub fn name_and_place(&self) -> (&str, String) {
+        match self {
+            Self::Dataset { path, column: Some(column), .. } => (column, path.plain()),
+            Self::Dataset { path, .. } => match path.segments() {
+                [file] => match file.rsplit_once('/') {
+                    Some((folder, name)) if !name.is_empty() => (name, folder.to_owned()),
+                    _ => (file, String::new()),
+                },
+                segments => (path.last(), segments[..segments.len() - 1].join(".")),
+            },
+            Self::Job { name, .. } => (name, String::new()),
+            Self::Other { id, .. } => (id, String::new()),
+        }
+    }
+
+    /// The connection or namespace that holds it.
+    pub fn system(&self) -> &str {
+        match self {
+            Self::Dataset { connection, .. } => connection,
+            Self::Job { namespace, .. } => namespace,
+            Self::Other { .. } => "",
+        }
+    }
+
+    /// The dataset, if this is a column; otherwise itself.
+    pub fn without_column(mut self) -> Self {
+        if let Self::Dataset { column, .. } = &mut self {
+            *column = None;
+        }
+        self
+    }
+}
+
+impl FromStr for Reference {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let malformed = || {
+            Error::Invalid(format!(
+                "{text:?} is not a reference such as mcp:dataset:(kind,connection,dotted.path), \
+                 mcp:column:(kind,connection,dotted.path,column) or mcp:job:(namespace,name)"
+            ))
+        };
+        let (family, rest) = text.strip_prefix("mcp:").and_then(|rest| rest.split_once(':')).ok_or_else(malformed)?;
+        let inner = rest.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+        let parts: Vec<&str> = inner.map(|inner| split_unquoted(inner, ',').collect()).unwrap_or_default();
+        let owned = |part: &str| unquote(part).into_owned();
+        let dataset = |column: Option<String>| Self::Dataset {
+            kind: owned(parts[0]),
+            connection: owned(parts[1]),
+            path: Path::parse(parts[2]),
+            column,
+        };
+        match (family, parts.as_slice()) {
+            ("dataset", [_, _, _]) => Ok(dataset(None)),
+            ("column", [_, _, _, column]) => Ok(dataset(Some(owned(column)))),
+            ("job", [namespace, name]) => Ok(Self::Job { namespace: owned(namespace), name: owned(name) }),
+            ("dataset" | "column" | "job" | "", _) => Err(malformed()),
+            _ => Ok(Self::Other { kind: family.to_owned(), id: rest.to_owned() }),
+        }
+    }
+}
+
+impl fmt::Display for Reference {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Dataset { kind, connection, path, column: None } => {
+                write!(f, "mcp:dataset:({},{},{path})", part(kind), part(connection))
+            }
+            Self::Dataset { kind, connection, path, column: Some(column) } => {
+                write!(f, "mcp:column:({},{},{path},{})", part(kind), part(connection), part(column))
+            }
+            Self::Job { namespace, name } => write!(f, "mcp:job:({},{})", part(namespace), part(name)),
+            Self::Other { kind, id } => write!(f, "mcp:{kind}:{id}"),
+        }
+    }
+}
+
+fn part(text: &str) -> Cow<'_, str> {
+    quote_if(text, &[',', '(', ')', '"'])
+}

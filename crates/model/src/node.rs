@@ -1,0 +1,68 @@
+use serde::{Deserialize, Serialize};
+use strum::{EnumString, IntoStaticStr};
+use utoipa::ToSchema;
+
+use crate::Text;
+
+/// What a node is. Anything that lineage can touch is a node.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    ToSchema,
+    EnumString,
+    IntoStaticStr,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum NodeKind {
+    Table,
+    View,
+    RegisteredTable,
+    File,
+    Topic,
+    Job,
+    Script,
+    Flow,
+    Dashboard,
+    Report,
+    Metric,
+    MlModel,
+    Service,
+    Endpoint,
+    QualityTest,
+    Group,
+    Entity,
+    /// Only in answers: a column is part of its dataset's node.
+    Column,
+}
+
+impl NodeKind {
+    /// Whether nodes of this kind write edges between others, and so count those as their neighbours.
+    pub fn is_process(self) -> bool {
+        matches!(self, Self::Job | Self::Script | Self::Flow)
+    }
+
+    pub fn label(self) -> String {
+        match self {
+            Self::MlModel => "ML model".to_owned(),
+            other => <&str>::from(other).replace('_', " "),
+        }
+    }
+}
+
+/// Enough of a node to name it and link to it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct NodeLink {
+    pub reference: Text,
+    pub name: Text,
+    #[serde(rename = "type")]
+    pub kind: NodeKind,
+}

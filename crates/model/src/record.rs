@@ -1,0 +1,134 @@
+//! Everything the catalog knows about one node.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use crate::{
+    NodeLink, Text, Timestamp,
+    facts::{Check, SqlText, Statistics},
+    lineage::{Derivation, Edge, Walk},
+};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct FetchQuery {
+    pub reference: String,
+    /// Hops of lineage each way: any positive number, 3 by default.
+    pub depth: Option<u64>,
+    /// Answer as the catalog would have at this time.
+    #[param(inline)]
+    pub as_of: Option<Timestamp>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Record {
+    #[serde(flatten)]
+    pub link: NodeLink,
+    pub connection: Text,
+    pub description: Option<String>,
+    pub tags: Vec<String>,
+    pub glossary_terms: Vec<String>,
+    pub owners: Vec<String>,
+    pub columns: Vec<RecordColumn>,
+    pub upstream: Vec<Edge>,
+    pub downstream: Vec<Edge>,
+    /// The nodes at the ends of those edges.
+    pub neighbours: Vec<NodeLink>,
+    /// Whether either side was cut short.
+    pub truncated: bool,
+    pub left_out: LeftOut,
+    pub query_availability: QueryAvailability,
+    /// The latest successful write.
+    pub last_written: Option<LastWrite>,
+    /// Set once it has been dropped or renamed, until its name is used again.
+    pub retired: Option<Retired>,
+    /// Its other names.
+    pub also_known_as: Vec<NodeLink>,
+    /// The jobs that it runs under.
+    pub parents: Vec<NodeLink>,
+    pub children: Vec<NodeLink>,
+    pub sql: Option<SqlText>,
+    /// It has SQL that the reader may not see.
+    pub sql_withheld: bool,
+    pub checks: Vec<Check>,
+    pub statistics: Option<Statistics>,
+    pub properties: BTreeMap<String, String>,
+    /// Facets that Catchment keeps without reading. They may name anything, so only readers who reach everything get them.
+    #[schema(value_type = Object)]
+    pub facets: BTreeMap<String, serde_json::Value>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct RecordColumn {
+    pub name: String,
+    #[serde(rename = "type")]
+    pub data_type: Option<String>,
+    pub description: Option<String>,
+    pub glossary_terms: Vec<String>,
+    pub tags: Vec<String>,
+    pub inherited_from: Option<Lender>,
+    /// The columns that its value is made from.
+    pub sources: Vec<ColumnOrigin>,
+}
+
+/// Where borrowed curation came from.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Lender {
+    pub source_dataset: Text,
+    pub source_column: String,
+    pub hops: u32,
+    pub match_method: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct ColumnOrigin {
+    pub dataset: NodeLink,
+    pub column: String,
+    pub how: Derivation,
+    pub expression: Option<Text>,
+}
+
+/// How many neighbours did not fit on each side.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct LeftOut {
+    pub upstream: u32,
+    pub downstream: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct QueryAvailability {
+    pub available: bool,
+    pub reason: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct LastWrite {
+    pub at: Timestamp,
+    /// Null when the writer is out of the reader's reach.
+    pub by: Option<NodeLink>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Retired {
+    pub at: Timestamp,
+    pub renamed_to: Option<NodeLink>,
+}
+
+/// A walk, with what a canvas shows on each card.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Drawing {
+    pub walk: Walk,
+    /// One for each node of the walk, in order.
+    pub cards: Vec<Card>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Card {
+    pub description: Option<String>,
+    pub owners: Vec<String>,
+    pub columns: Vec<crate::facts::Column>,
+    pub last_written: Option<LastWrite>,
+    pub retired: bool,
+}
