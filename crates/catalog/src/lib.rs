@@ -1,1 +1,92 @@
+//! The store and its rules. Every interface calls the methods of [`Catalog`], each with a [`Viewer`].
 
+mod access;
+mod commit;
+mod connections;
+mod draft;
+mod fault;
+mod memory;
+mod profile;
+mod reading;
+mod recording;
+mod search;
+mod store;
+
+use std::{ops::Deref, path::PathBuf, sync::Arc, time::Duration};
+
+pub use access::{Viewer, generate_password};
+use catchment_model::Result;
+use parking_lot::RwLock;
+pub use recording::OwnRows;
+pub use store::{OpenError, ServerLock};
+
+/// How often a server looks for what another process wrote.
+const FOLLOW_INTERVAL: Duration = Duration::from_millis(200);
+
+/// Where a catalog keeps what it knows.
+#[derive(Clone, Debug)]
+pub struct Location {
+    /// Holds the search index, and the store too unless `database` is given.
+    pub data: PathBuf,
+    /// A `postgres://` or `sqlite://` URL.
+    pub database: Option<String>,
+}
+
+/// A handle on one catalog. Clones share it.
+#[derive(Clone)]
+pub struct Catalog(Arc<Shared>);
+
+#[doc(hidden)]
+pub struct Shared {
+    store: store::Store,
+    memory: Arc<RwLock<memory::Memory>>,
+    directory: RwLock<access::Directory>,
+    /// Held by whoever commits or catches up, so that memory changes in commit order.
+    turn: tokio::sync::Mutex<()>,
+    queue: recording::Queue,
+    gate: access::Gate,
+    search: search::Search,
+}
+
+impl Deref for Catalog {
+    type Target = Shared;
+
+    fn deref(&self) -> &Shared {
+        &self.0
+    }
+}
+
+impl Catalog {
+    /// Opens the store, creating or migrating it if need be, and loads the index.
+    pub async fn open(location: &Location) -> Result<Self, OpenError> {
+        let catalog = Self(Arc::new(Shared {
+            store: store::Store::open(location).await?,
+            memory: Arc::default(),
+            directory: RwLock::default(),
+            turn: tokio::sync::Mutex::default(),
+            queue: recording::Queue::default(),
+            gate: access::Gate::default(),
+            search: search::Search::new(location.data.join("search")),
+        }));
+        catalog.follow().await.map_err(OpenError::Unreadable)?;
+        Ok(catalog)
+    }
+
+    /// Follows what other processes write, and keeps the search index near the change log. Never returns.
+    pub async fn keep_up(&self) {
+        let following = async {
+            loop {
+                tokio::time::sleep(FOLLOW_INTERVAL).await;
+                // The cause is already logged, and the next round tries again.
+                let _ = self.follow().await;
+            }
+        };
+        tokio::join!(following, self.index_in_background());
+    }
+
+    /// Runs work that may take long on a thread where it holds up no other request.
+    async fn off_thread<T: Send + 'static>(&self, work: impl FnOnce(&Self) -> Result<T> + Send + 'static) -> Result<T> {
+        let catalog = self.clone();
+        tokio::task::spawn_blocking(move || work(&catalog)).await.map_err(fault::internal)?
+    }
+}

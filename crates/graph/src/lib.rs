@@ -1,1 +1,8 @@
+//! Lineage as a graph: the index of current edges, the walk, and the canvas's layout. No I/O.
 
+mod index;
+pub mod layout;
+mod traversal;
+
+pub use index::{Index, NodeId};
+pub use traversal::{Crossing, Level, Reached, Traversal};

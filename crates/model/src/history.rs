@@ -50,6 +50,8 @@ pub enum Change {
     Recreated,
     Renamed,
     Merged,
+    /// A merge was undone.
+    Parted,
     EdgeBegan,
     EdgeEnded,
     /// The column edges under an edge changed, while the edge stayed.

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::{NodeLink, Text, Timestamp};
+use crate::{NodeLink, Text, Timestamp, naming::Reference};
 
 /// What recorded an edge.
 #[derive(
@@ -36,6 +36,17 @@ pub enum WriterKind {
     Trace,
     Dbt,
     Manual,
+}
+
+impl WriterKind {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Sql => "SQL",
+            Self::OpenLineage => "OpenLineage",
+            Self::Odd => "ODD",
+            other => other.into(),
+        }
+    }
 }
 
 /// How a source column bears on what is made from it.
@@ -81,6 +92,21 @@ impl Derivation {
 pub enum Side {
     Upstream,
     Downstream,
+}
+
+impl Side {
+    /// An edge's source and target, given the end that a walk on this side comes from and the end it goes to.
+    /// Given a source and a target, it gives those two ends back.
+    pub fn ends<T>(self, near: T, far: T) -> (T, T) {
+        match self {
+            Self::Upstream => (far, near),
+            Self::Downstream => (near, far),
+        }
+    }
+
+    pub fn far_end<T>(self, source: T, target: T) -> T {
+        self.ends(source, target).1
+    }
 }
 
 /// The sides that a walk explores.
@@ -167,11 +193,17 @@ pub struct Edge {
 }
 
 impl Edge {
+    /// The writer as people know it: a job's name, or else its kind.
+    pub fn writer_label(&self) -> String {
+        match self.writer_ref.as_deref().map(|text| (text.parse::<Reference>(), text)) {
+            Some((Ok(reference), _)) => reference.name_and_place().0.to_owned(),
+            Some((Err(_), text)) => format!("{} {text}", self.writer_kind.label()),
+            None => self.writer_kind.label().to_owned(),
+        }
+    }
+
     /// The end that is nearer to the root of the walk, then the other.
     pub fn near_and_far(&self) -> (&Text, &Text) {
-        match self.direction {
-            Side::Upstream => (&self.target, &self.source),
-            Side::Downstream => (&self.source, &self.target),
-        }
+        self.direction.ends(&self.source, &self.target)
     }
 }

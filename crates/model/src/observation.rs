@@ -215,6 +215,15 @@ pub struct Output {
     pub lifecycle: Option<Lifecycle<Slot>>,
 }
 
+impl Output {
+    /// Adds a second mention of the same output, whose statements win.
+    pub fn absorb(&mut self, later: Self) {
+        self.columns = later.columns.or(self.columns.take());
+        self.column_sources = later.column_sources.or(self.column_sources.take());
+        self.lifecycle = later.lifecycle.or(self.lifecycle);
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct RunReport {
     pub id: String,

@@ -5,6 +5,8 @@ mod path;
 mod platform;
 mod reference;
 
+use std::fmt;
+
 pub use address::Address;
 pub use path::Path;
 pub use platform::{Layout, Platform};
@@ -34,6 +36,16 @@ impl Name {
         let (address, prefix) = Address::split(namespace);
         let path = address.platform().path(prefix, name);
         Self::Dataset { system: System::At(address), path }
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Dataset { system: System::At(address), path } => write!(f, "dataset {} in {address}", path.plain()),
+            Self::Dataset { system: System::Connection(name), path } => write!(f, "dataset {} on {name}", path.plain()),
+            Self::Job { namespace, name } => write!(f, "job {name} in {namespace}"),
+        }
     }
 }
 

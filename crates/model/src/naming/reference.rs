@@ -49,6 +49,14 @@ impl Reference {
         }
     }
 
+    /// All that precedes its name, for people: `warehouse / dw.core`.
+    pub fn whereabouts(&self) -> String {
+        match self.name_and_place().1 {
+            place if place.is_empty() => self.system().to_owned(),
+            place => format!("{} / {}", self.system(), place.trim_start_matches('/')),
+        }
+    }
+
     /// The dataset, if this is a column; otherwise itself.
     pub fn without_column(mut self) -> Self {
         if let Self::Dataset { column, .. } = &mut self {

@@ -1,0 +1,100 @@
+//! The Lineage card: what a node was built from and what it feeds, three hops each way.
+
+use std::collections::HashMap;
+
+use catchment_model::{
+    NodeLink, Text,
+    lineage::{Edge, Side},
+    record::Record,
+};
+use icondata_lu::{LuArrowLeft, LuArrowRight};
+use leptos::prelude::*;
+
+use crate::{
+    ui::{Badge, Card, Icon, NodeName, Time, counted, grouped, shortened},
+    urls,
+};
+
+const SHOWN_A_SIDE: usize = 10;
+
+#[component]
+pub fn LineageCard(record: Record) -> impl IntoView {
+    let Record { link: subject, upstream, downstream, neighbours, left_out, .. } = record;
+    let links: HashMap<Text, NodeLink> = neighbours.into_iter().map(|link| (link.reference.clone(), link)).collect();
+    let canvas = urls::node_tab(&subject.reference, "lineage");
+    let side = |side, edges, left_out| view! { <Neighbours subject=subject.clone() side neighbours=nearest(edges, &links) left_out /> };
+    let (built_from, feeds) =
+        (side(Side::Upstream, upstream, left_out.upstream), side(Side::Downstream, downstream, left_out.downstream));
+    view! {
+        <Card title="Lineage" action=move || view! { <a class="link" href=canvas.clone()>"Open the canvas"</a> }>
+            <div class="grid grid-cols-1 divide-y sm:grid-cols-2 sm:divide-x sm:divide-y-0">{built_from}{feeds}</div>
+        </Card>
+    }
+}
+
+/// Each neighbour with the latest of the edges that reach it soonest, nearest first.
+fn nearest(mut edges: Vec<Edge>, links: &HashMap<Text, NodeLink>) -> Vec<(NodeLink, Edge)> {
+    edges.sort_by_key(|edge| (edge.near_and_far().1.clone(), edge.depth, std::cmp::Reverse(edge.written_at)));
+    edges.dedup_by_key(|edge| edge.near_and_far().1.clone());
+    let mut neighbours: Vec<_> =
+        edges.into_iter().filter_map(|edge| Some((links.get(edge.near_and_far().1)?.clone(), edge))).collect();
+    neighbours.sort_by_key(|(link, edge)| (edge.depth, link.name.clone()));
+    neighbours
+}
+
+#[component]
+fn Neighbours(subject: NodeLink, side: Side, neighbours: Vec<(NodeLink, Edge)>, left_out: u32) -> impl IntoView {
+    let (title, direction, glyph, colour, nothing) = match side {
+        Side::Upstream => (
+            "Built from",
+            "upstream",
+            LuArrowLeft,
+            "text-upstream",
+            "Nothing that you can see is recorded as its source.",
+        ),
+        Side::Downstream => (
+            "Feeds",
+            "downstream",
+            LuArrowRight,
+            "text-downstream",
+            "Nothing that you can see is recorded as reading it.",
+        ),
+    };
+    let total = neighbours.len() + left_out as usize;
+    let count = format!("{}{}", grouped(total as u64), if left_out > 0 { "+" } else { "" });
+    let all = urls::with("/node", &[("ref", &subject.reference), ("tab", "lineage"), ("direction", direction)]);
+    let more = (total > SHOWN_A_SIDE)
+        .then(|| view! { <a class="link mt-2 inline-block" href=all>{format!("See all {count} on the canvas")}</a> });
+    let row = |(link, edge): (NodeLink, Edge)| {
+        view! {
+            <li>
+                <div class="flex items-center gap-2">
+                    <NodeName link />
+                    {(edge.depth > 1).then(|| view! { <span class="ml-auto flex"><Badge>{counted(edge.depth, "hop")}</Badge></span> })}
+                </div>
+                <p class="truncate pl-5 text-xs text-muted"><Writer edge /></p>
+            </li>
+        }
+    };
+    view! {
+        <div role="group" aria-label=title class="min-w-0 p-4">
+            <h3 class=format!("mb-3 flex items-center gap-1.5 font-medium {colour}")>
+                <Icon glyph class="size-3.5" />{title}<span class="font-normal text-muted">{count}</span>
+            </h3>
+            {(total == 0).then(|| view! { <p class="text-muted">{nothing}</p> })}
+            <ul class="flex flex-col gap-2.5">{neighbours.into_iter().take(SHOWN_A_SIDE).map(row).collect_view()}</ul>
+            {more}
+        </div>
+    }
+}
+
+/// What wrote an edge, and when.
+#[component]
+pub fn Writer(edge: Edge) -> impl IntoView {
+    let label = shortened(&edge.writer_label(), 40);
+    let writer = match edge.writer_ref.filter(|reference| reference.starts_with("mcp:")) {
+        Some(reference) => view! { <a class="underline decoration-line-strong underline-offset-2 hover:text-accent" href=urls::node(&reference)>{label}</a> }.into_any(),
+        None => label.into_any(),
+    };
+    view! { <span title=edge.written_by.map(|user| format!("Recorded as {user}"))>"by "{writer}</span>" · "<Time at=edge.written_at /> }
+}

@@ -1,0 +1,91 @@
+use catchment_model::{
+    facts::{Check, SqlText},
+    record::{Record, Retired},
+};
+use icondata_lu::{LuCircleCheck, LuCircleX};
+use leptos::prelude::*;
+
+use super::{columns::Columns, history::HistoryCard, lineage::LineageCard, runs::RunsCard, side::Side};
+use crate::ui::{Badge, Card, CopyButton, Markdown, NodeName, Notice, Sql, Table, Time, Tone};
+
+#[component]
+pub fn Overview(record: Record) -> impl IntoView {
+    let (reference, is_job) = (record.link.reference.to_string(), record.link.kind.is_process());
+    let description = match record.description.clone() {
+        Some(text) => view! { <Markdown text /> }.into_any(),
+        None => view! { <p class="text-muted">"Nobody has described this yet. A pipeline can, with OpenLineage's documentation facet."</p> }.into_any(),
+    };
+    view! {
+        <div class="grid w-full max-w-[88rem] grid-cols-1 items-start gap-4 p-4 md:p-6 lg:grid-cols-[minmax(0,1fr)_18rem]">
+            <div class="flex min-w-0 flex-col gap-4">
+                {record.retired.clone().map(|retired| view! { <Retirement retired /> })}
+                <Card title="Description"><div class="px-4 py-3">{description}</div></Card>
+                {match is_job {
+                    true => view! { <RunsCard job=reference.clone() /> }.into_any(),
+                    false => view! { <Columns columns=record.columns.clone() /> }.into_any(),
+                }}
+                {(!record.checks.is_empty()).then(|| view! { <Checks checks=record.checks.clone() /> })}
+                {record.sql.clone().map(|sql| view! { <SqlCard sql /> })}
+                {record.sql_withheld.then(|| view! { <Notice>"Its SQL is withheld, because it may name things outside your persona's reach."</Notice> })}
+                <LineageCard record=record.clone() />
+                <HistoryCard subject=record.link.clone() />
+            </div>
+            <Side record />
+        </div>
+    }
+}
+
+#[component]
+fn Retirement(retired: Retired) -> impl IntoView {
+    let fate = match retired.renamed_to {
+        Some(link) => view! { "This was renamed to "<NodeName link bare=true />" " }.into_any(),
+        None => "This was dropped ".into_any(),
+    };
+    view! { <Notice tone=Tone::Warn>{fate}<Time at=retired.at />". What is shown is how it was left."</Notice> }
+}
+
+#[component]
+fn SqlCard(sql: SqlText) -> impl IntoView {
+    let (SqlText { text, problems }, copied) = (sql.clone(), sql.text);
+    let problems = (!problems.is_empty()).then(|| {
+        view! {
+            <div class="px-4 pt-4">
+                <Notice tone=Tone::Warn>
+                    "Parts of this SQL were not understood, so its lineage may be incomplete."
+                    <ul class="list-disc pl-5">{problems.into_iter().map(|problem| view! { <li>{problem}</li> }).collect_view()}</ul>
+                </Notice>
+            </div>
+        }
+    });
+    view! { <Card title="SQL" action=move || view! { <CopyButton what="SQL" text=copied.clone() /> }>{problems}<Sql text /></Card> }
+}
+
+#[component]
+fn Checks(mut checks: Vec<Check>) -> impl IntoView {
+    checks.sort_by_key(|check| check.passed);
+    let count = format!("{} of {} passing", checks.iter().filter(|check| check.passed).count(), checks.len());
+    let row = |check: Check| {
+        let (tone, glyph, outcome) = match (check.passed, check.severity.as_deref()) {
+            (true, _) => (Tone::Good, LuCircleCheck, "Passed"),
+            (false, Some(severity)) if severity.to_lowercase().starts_with("warn") => {
+                (Tone::Warn, LuCircleX, "Warning")
+            }
+            (false, _) => (Tone::Bad, LuCircleX, "Failed"),
+        };
+        let detail = [("expected", check.expected), ("found", check.actual)].into_iter();
+        let detail: Vec<String> = detail.filter_map(|(label, value)| Some(format!("{label} {}", value?))).collect();
+        view! {
+            <tr>
+                <td><Badge tone glyph>{outcome}</Badge></td>
+                <td class="wrap-anywhere">{check.name}</td>
+                <td class="name">{check.column}</td>
+                <td class="text-muted">{detail.join(", ")}</td>
+            </tr>
+        }
+    };
+    view! {
+        <Card title="Quality checks" count>
+            <Table headings=&["Outcome", "Check", "Column", "Detail"]>{checks.into_iter().map(row).collect_view()}</Table>
+        </Card>
+    }
+}

@@ -1,0 +1,136 @@
+//! The frame around every page: the rail, the search box and the account menu.
+
+use icondata_lu::{LuChevronDown, LuHouse, LuKeyRound, LuLibrary, LuLogOut, LuMenu, LuSearch};
+use leptos::{ev, html, prelude::*};
+use leptos_router::{
+    components::{Form, Outlet},
+    hooks::{use_location, use_query_map},
+};
+
+use crate::{
+    api::{self, Answer, Visit},
+    ui::{Glyph, Icon, Logo, Toasts, loaded},
+};
+
+/// Shared with every page through context.
+#[derive(Clone, Copy)]
+pub struct CurrentVisit(pub Resource<Answer<Visit>>);
+
+#[component]
+pub fn Shell() -> impl IntoView {
+    let visit = Resource::new(|| (), |()| api::current_visit());
+    provide_context(CurrentVisit(visit));
+    let toasts = Toasts::provide();
+    view! {
+        <a href="#main" class="button sr-only focus:not-sr-only focus:fixed focus:top-2 focus:left-2 focus:z-50">"Skip to content"</a>
+        <div class="flex min-h-dvh">
+            <nav aria-label="Main" class="sticky top-0 hidden h-dvh w-52 shrink-0 flex-col gap-0.5 border-r bg-surface px-3 md:flex">
+                <a href="/" class="mb-2 flex h-12 items-center gap-2 px-2 text-[15px] font-semibold"><Logo />"Catchment"</a>
+                <Destinations />
+            </nav>
+            <div class="flex min-w-0 flex-1 flex-col">
+                <header class="sticky top-0 z-30 flex h-12 shrink-0 items-center gap-2 border-b bg-surface px-4 md:px-6">
+                    <Menu label="Menu" class="md:hidden" align="left-0" summary=|| view! { <Icon glyph=LuMenu /> }>
+                        <Destinations />
+                    </Menu>
+                    <SearchBox />
+                    {loaded(visit, |visit| view! { <AccountMenu visit /> })}
+                </header>
+                <main id="main" class="flex min-w-0 flex-1 flex-col"><Outlet /></main>
+            </div>
+        </div>
+        {toasts.view()}
+    }
+}
+
+const MENU_ITEM: &str =
+    "flex h-8 w-full items-center gap-2 rounded-md px-2 font-medium text-muted hover:bg-sunken hover:text-ink";
+
+#[component]
+fn Destinations() -> impl IntoView {
+    let path = use_location().pathname;
+    let destination = move |href: &'static str, also: &'static [&'static str], glyph: Glyph, label: &'static str| {
+        let is_current = move || path.with(|path| path == href || also.contains(&path.as_str()));
+        view! {
+            <a href=href aria-current=move || is_current().then_some("page") class=format!("{MENU_ITEM} aria-[current]:bg-sunken aria-[current]:text-ink")>
+                <Icon glyph />
+                {label}
+            </a>
+        }
+    };
+    view! {
+        {destination("/", &[], LuHouse, "Home")}
+        {destination("/catalog", &["/node", "/search"], LuLibrary, "Catalog")}
+    }
+}
+
+#[component]
+fn SearchBox() -> impl IntoView {
+    let input = NodeRef::<html::Input>::new();
+    let query = use_query_map();
+    let asked = Memo::new(move |_| query.read().get("q").unwrap_or_default());
+    Effect::new(move || {
+        let listener = window_event_listener(ev::keydown, move |key| {
+            let is_typing = document()
+                .active_element()
+                .is_some_and(|at| matches!(&*at.tag_name(), "INPUT" | "TEXTAREA" | "SELECT"));
+            let is_shortcut =
+                (key.key() == "/" && !is_typing) || (key.key() == "k" && (key.ctrl_key() || key.meta_key()));
+            if let Some(input) = input.get_untracked().filter(|_| is_shortcut) {
+                key.prevent_default();
+                input.select();
+                let _ = input.focus();
+            }
+        });
+        on_cleanup(move || listener.remove());
+    });
+    view! {
+        <Form action="/search" attr:role="search" attr:class="relative mr-auto w-full max-w-md">
+            <Icon glyph=LuSearch class="pointer-events-none absolute top-2 left-2.5 text-muted" />
+            <input node_ref=input type="search" name="q" value=asked prop:value=asked aria-label="Search the catalog"
+                placeholder="Search datasets, columns and jobs" autocomplete="off" class="field peer bg-page px-8" />
+            <kbd class="pointer-events-none absolute top-1.5 right-2 hidden rounded border bg-surface px-1.5 text-xs text-muted md:peer-placeholder-shown:block">"/"</kbd>
+        </Form>
+    }
+}
+
+#[component]
+fn AccountMenu(visit: Visit) -> impl IntoView {
+    let user = visit.identity.user;
+    let (initial, name) = (user.name.chars().take(1).collect::<String>(), user.name.clone());
+    let summary = move || {
+        view! {
+            <span class="flex size-6 items-center justify-center rounded-full bg-accent text-xs font-semibold text-on-accent uppercase">{initial.clone()}</span>
+            <span class="hidden max-w-40 truncate font-medium sm:block">{name.clone()}</span>
+            <Icon glyph=LuChevronDown class="text-muted" />
+        }
+    };
+    view! {
+        <Menu label="Account menu" align="right-0" summary>
+            <p class="truncate border-b px-2 pt-1 pb-2 text-xs text-muted">"Persona: "{user.persona}</p>
+            <a href="/account" class=MENU_ITEM><Icon glyph=LuKeyRound />"Account and tokens"</a>
+            <form method="post" action="/sign-out"><button class=MENU_ITEM><Icon glyph=LuLogOut />"Sign out"</button></form>
+        </Menu>
+    }
+}
+
+/// A drop-down that opens without JavaScript, and with it closes on Escape, on a choice or on a click elsewhere.
+#[component]
+pub fn Menu(
+    label: &'static str,
+    align: &'static str,
+    #[prop(optional)] class: &'static str,
+    #[prop(into)] summary: ViewFn,
+    children: Children,
+) -> impl IntoView {
+    let details = NodeRef::<html::Details>::new();
+    let close = move || details.get_untracked().inspect(|details| details.set_open(false)).map_or((), drop);
+    view! {
+        <details node_ref=details class=format!("group relative shrink-0 {class}") on:keydown=move |key| if key.key() == "Escape" { close() }>
+            <summary aria-label=label class="flex h-8 items-center gap-1.5 rounded-md px-1.5 group-open:before:fixed group-open:before:inset-0 group-open:before:cursor-default hover:bg-sunken">
+                {summary.run()}
+            </summary>
+            <div class=format!("card absolute top-9 z-40 flex w-56 flex-col gap-0.5 p-1 shadow-lg {align}") on:click=move |_| close()>{children()}</div>
+        </details>
+    }
+}

@@ -1,0 +1,43 @@
+use catchment_model::Error;
+use icondata_lu::LuSearchX;
+use leptos::prelude::*;
+use leptos_meta::Title;
+
+use super::{Empty, Notice, Tone, capitalised};
+use crate::api::{Answer, Failure};
+
+/// Shows an answer once it has come, or why it did not. While the next one loads, the last stays in view.
+pub fn loaded<T, V>(answer: Resource<Answer<T>>, show: impl Fn(T) -> V + Clone + Send + Sync + 'static) -> AnyView
+where
+    T: Clone + Send + Sync + 'static,
+    V: IntoView + 'static,
+{
+    let content = move || {
+        answer.get().map(|answer| match answer {
+            Ok(value) => untrack(|| show(value).into_any()),
+            Err(failure) => failed(&failure),
+        })
+    };
+    let waiting = || view! { <div role="status" aria-label="Loading" class="m-4 h-4 w-40 animate-pulse rounded bg-sunken"></div> };
+    view! { <Transition fallback=waiting>{content.clone()}</Transition> }.into_any()
+}
+
+/// A failure as a sentence.
+pub fn describe(failure: &Failure) -> String {
+    format!("{}.", capitalised(&failure.0.to_string()))
+}
+
+fn failed(failure: &Failure) -> AnyView {
+    if let Error::NotFound(_) = failure.0 {
+        return view! {
+            <Title text="Not found" />
+            <Empty glyph=LuSearchX title="There is nothing here">
+                "It does not exist, or your persona does not reach it. Search for it by name, or "
+                <a class="link" href="/catalog">"browse the catalog"</a>"."
+            </Empty>
+        }
+        .into_any();
+    }
+    let message = describe(failure);
+    view! { <div class="p-4"><Notice tone=Tone::Bad>{message}</Notice></div> }.into_any()
+}

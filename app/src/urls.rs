@@ -1,0 +1,138 @@
+//! The portal's addresses. All view state lives in them.
+
+use catchment_model::{Error, limits::PASSWORD_CHARS};
+use leptos::prelude::*;
+use leptos_router::hooks::use_location;
+
+/// A path with a query. Empty values are left out.
+pub fn with(path: &str, query: &[(&str, &str)]) -> String {
+    let pairs = query.iter().filter(|(_, value)| !value.is_empty());
+    match form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish() {
+        query if query.is_empty() => path.to_owned(),
+        query => format!("{path}?{query}"),
+    }
+}
+
+pub fn sign_in(next: &str) -> String {
+    with("/sign-in", &[("next", if next == "/" { "" } else { next })])
+}
+
+pub fn node(reference: &str) -> String {
+    node_tab(reference, "")
+}
+
+pub fn node_tab(reference: &str, tab: &str) -> String {
+    with("/node", &[("ref", reference), ("tab", tab)])
+}
+
+pub fn catalog(connection: &str, folder: &str) -> String {
+    with("/catalog", &[("connection", connection), ("folder", folder)])
+}
+
+/// The query of the page that is being shown.
+#[derive(Clone, Copy)]
+pub struct Here {
+    path: StoredValue<String>,
+    query: Memo<Vec<(String, String)>>,
+}
+
+impl Here {
+    pub fn new() -> Self {
+        let location = use_location();
+        let path = StoredValue::new(location.pathname.get_untracked());
+        let query = Memo::new(move |before: Option<&Vec<_>>| {
+            let search = location.search.get();
+            match before {
+                // A page that is being left must not ask the server about the next page's query.
+                Some(before) if location.pathname.get() != path.get_value() => before.clone(),
+                _ => form_urlencoded::parse(search.trim_start_matches('?').as_bytes()).into_owned().collect(),
+            }
+        });
+        Self { path, query }
+    }
+
+    /// A parameter, or the empty string.
+    pub fn text(self, name: &'static str) -> Memo<String> {
+        Memo::new(move |_| {
+            self.query.with(|query| {
+                query.iter().find(|(key, _)| key == name).map(|(_, value)| value.clone()).unwrap_or_default()
+            })
+        })
+    }
+
+    pub fn parsed<T: std::str::FromStr + PartialEq + Send + Sync + 'static>(
+        self,
+        name: &'static str,
+    ) -> Memo<Option<T>> {
+        let text = self.text(name);
+        Memo::new(move |_| text.read().parse().ok())
+    }
+
+    /// This page with some parameters changed. An empty value removes one.
+    pub fn but(self, changes: &[(&str, &str)]) -> String {
+        self.query.with(|query| {
+            let kept = query.iter().filter(|(key, _)| changes.iter().all(|(changed, _)| changed != key));
+            let pairs: Vec<_> =
+                kept.map(|(key, value)| (key.as_str(), value.as_str())).chain(changes.iter().copied()).collect();
+            with(&self.path.read_value(), &pairs)
+        })
+    }
+}
+
+impl Default for Here {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// Why a sign-in form came back. Addresses carry only its code, so that no link can put words on the page.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Refusal {
+    Wrong,
+    Invalid,
+    Expired,
+    Slowed(u64),
+}
+
+impl Refusal {
+    pub fn of(error: &Error) -> Option<Self> {
+        match error {
+            Error::Unauthenticated(_) => Some(Self::Wrong),
+            Error::Invalid(_) => Some(Self::Invalid),
+            Error::Forbidden(_) => Some(Self::Expired),
+            Error::Slowed { seconds } => Some(Self::Slowed(*seconds)),
+            _ => None,
+        }
+    }
+
+    pub fn code(self) -> String {
+        match self {
+            Self::Wrong => "wrong".into(),
+            Self::Invalid => "invalid".into(),
+            Self::Expired => "expired".into(),
+            Self::Slowed(seconds) => seconds.to_string(),
+        }
+    }
+
+    pub fn message(self) -> String {
+        match self {
+            Self::Wrong => "That name and password do not match. Check them and try again.".into(),
+            Self::Invalid => {
+                format!("Give a short name, and a password of at least {} characters.", PASSWORD_CHARS.start())
+            }
+            Self::Expired => {
+                "This link has been used or has expired. Sign in, or restart the server for a new link.".into()
+            }
+            Self::Slowed(seconds) => format!("Too many failed attempts. Try again in {seconds} seconds."),
+        }
+    }
+}
+
+impl std::str::FromStr for Refusal {
+    type Err = std::num::ParseIntError;
+
+    fn from_str(code: &str) -> Result<Self, Self::Err> {
+        let named = [Self::Wrong, Self::Invalid, Self::Expired].into_iter().find(|refusal| refusal.code() == code);
+        named.map_or_else(|| code.parse().map(Self::Slowed), Ok)
+    }
+}

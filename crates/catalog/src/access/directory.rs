@@ -1,0 +1,75 @@
+use std::collections::BTreeMap;
+
+use catchment_model::{
+    Result, Timestamp,
+    access::{Action, Persona, User},
+};
+use foldhash::HashMap;
+use sea_orm::{DatabaseTransaction, EntityTrait};
+use strum::{EnumString, IntoStaticStr};
+
+use super::{
+    Viewer,
+    secrets::{SecretHash, hash_secret},
+};
+use crate::{
+    fault,
+    store::tables::{credential, persona, user},
+};
+
+/// Users, personas and credentials, in memory so that authenticating makes no query.
+#[derive(Default)]
+pub struct Directory {
+    pub(super) personas: BTreeMap<String, Persona>,
+    pub(super) accounts: BTreeMap<String, Account>,
+    pub(super) credentials: HashMap<SecretHash, Credential>,
+}
+
+pub struct Account {
+    pub viewer: Viewer,
+    pub row: user::Model,
+}
+
+pub struct Credential {
+    pub kind: CredentialKind,
+    pub row: credential::Model,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum CredentialKind {
+    Token,
+    Session,
+    Setup,
+}
+
+impl Directory {
+    pub async fn load(txn: &DatabaseTransaction) -> Result<Self> {
+        let mut directory = Self::default();
+        for row in persona::Entity::find().all(txn).await.map_err(fault::store)? {
+            directory.personas.insert(row.name, fault::from_json(&row.rights)?);
+        }
+        for row in user::Entity::find().all(txn).await.map_err(fault::store)? {
+            let user =
+                User { name: row.name.clone(), persona: row.persona.clone(), owners: fault::from_json(&row.owners)? };
+            let viewer = Viewer::new(user, directory.personas.get(&row.persona).cloned().unwrap_or_default());
+            directory.accounts.insert(row.name.clone(), Account { viewer, row });
+        }
+        for row in credential::Entity::find().all(txn).await.map_err(fault::store)? {
+            let mut hash = SecretHash::default();
+            hex::decode_to_slice(&row.secret_hash, &mut hash).map_err(fault::internal)?;
+            directory.credentials.insert(hash, Credential { kind: fault::from_name(&row.kind)?, row });
+        }
+        Ok(directory)
+    }
+
+    /// The credential with this secret, unless it has expired.
+    pub(super) fn credential(&self, kind: CredentialKind, secret: &str) -> Option<&credential::Model> {
+        let found = self.credentials.get(&hash_secret(secret)).filter(|found| found.kind == kind)?;
+        found.row.expires_at.is_none_or(|expiry| Timestamp::now().0 < expiry).then_some(&found.row)
+    }
+
+    pub(super) fn admins(&self) -> impl Iterator<Item = &Account> {
+        self.accounts.values().filter(|account| account.viewer.may(Action::Admin))
+    }
+}

@@ -1,0 +1,114 @@
+//! Which nodes a persona's globs cover.
+
+use std::cell::RefCell;
+
+use catchment_model::access::Action;
+use foldhash::HashMap;
+use wildmatch::WildMatch;
+
+use super::Viewer;
+use crate::memory::{Connection, ConnectionId, Connections, Node};
+
+/// What a viewer reaches for one action. It remembers each connection that it has looked at, so keep it for one request.
+pub struct Reach<'a> {
+    viewer: &'a Viewer,
+    is_allowed: bool,
+    by_connection: RefCell<HashMap<ConnectionId, Coverage>>,
+}
+
+/// The part of one connection that a list of globs covers.
+#[derive(Default)]
+pub struct Coverage {
+    included: Paths,
+    excluded: Paths,
+}
+
+#[derive(Default)]
+struct Paths {
+    all: bool,
+    globs: Vec<WildMatch>,
+}
+
+impl<'a> Reach<'a> {
+    pub fn new(viewer: &'a Viewer, action: Action) -> Self {
+        Self { viewer, is_allowed: viewer.may(action), by_connection: RefCell::default() }
+    }
+
+    pub fn is_everything(&self) -> bool {
+        self.is_allowed && self.viewer.reaches_everything()
+    }
+
+    pub fn covers(&self, connections: &Connections, node: &Node) -> bool {
+        self.test(connections, node.connection, |coverage| coverage.covers(&node.key.path))
+    }
+
+    pub fn covers_whole(&self, connections: &Connections, connection: ConnectionId) -> bool {
+        self.test(connections, connection, Coverage::is_whole)
+    }
+
+    pub fn covers_some(&self, connections: &Connections, connection: ConnectionId) -> bool {
+        self.test(connections, connection, Coverage::is_some)
+    }
+
+    fn test(&self, connections: &Connections, id: ConnectionId, holds: impl FnOnce(&Coverage) -> bool) -> bool {
+        if self.is_everything() || !self.is_allowed {
+            return self.is_allowed;
+        }
+        let mut known = self.by_connection.borrow_mut();
+        holds(known.entry(id).or_insert_with(|| self.viewer.coverage(connections.principal(id))))
+    }
+}
+
+impl Coverage {
+    pub fn new(globs: &[String], connection: &Connection) -> Self {
+        let mut coverage = Self::default();
+        for glob in globs {
+            match glob.strip_prefix('!') {
+                Some(glob) => coverage.excluded.add(glob, connection),
+                None => coverage.included.add(glob, connection),
+            }
+        }
+        coverage
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.included.all && self.excluded.is_empty()
+    }
+
+    /// Whether a glob names the connection itself, as creating it needs.
+    pub fn is_named(&self) -> bool {
+        self.included.all && !self.excluded.all
+    }
+
+    fn is_some(&self) -> bool {
+        !self.included.is_empty() && !self.excluded.all
+    }
+
+    fn covers(&self, path: &str) -> bool {
+        self.included.holds(path) && !self.excluded.holds(path)
+    }
+}
+
+impl Paths {
+    /// A glob names whole connections, or paths after a slash. A connection's own name may hold slashes too.
+    fn add(&mut self, glob: &str, connection: &Connection) {
+        let names_it = |glob: &str| WildMatch::new(glob).matches(&connection.name);
+        self.all |= names_it(glob);
+        for (slash, _) in glob.match_indices('/').filter(|&(slash, _)| names_it(&glob[..slash])) {
+            match &glob[slash + 1..] {
+                "*" => self.all = true,
+                path if connection.platform().ignores_case => self.globs.push(WildMatch::new_case_insensitive(path)),
+                // A file's path starts with a slash, which nobody should have to write twice.
+                path => self.globs.push(WildMatch::new(path.trim_start_matches('/'))),
+            }
+        }
+    }
+
+    fn is_empty(&self) -> bool {
+        !self.all && self.globs.is_empty()
+    }
+
+    fn holds(&self, path: &str) -> bool {
+        self.all || self.globs.iter().any(|glob| glob.matches(path.trim_start_matches('/')))
+    }
+}

@@ -1,0 +1,113 @@
+//! Users and personas, as an admin manages them.
+
+use std::collections::BTreeMap;
+
+use catchment_model::{
+    Error, Result,
+    access::{Action, Persona, User, UserSettings},
+    naming::check_name,
+};
+use sea_orm::{ColumnTrait, Condition, EntityTrait};
+
+use super::{Directory, Viewer, check_label, sign_in::save_with_password, tokens::revoke};
+use crate::{
+    Catalog,
+    commit::Commit,
+    fault,
+    store::{
+        save_all,
+        tables::{credential, persona, user},
+    },
+};
+
+impl Catalog {
+    pub fn users(&self, viewer: &Viewer) -> Result<Vec<User>> {
+        viewer.require(Action::Admin)?;
+        Ok(self.directory.read().accounts.values().map(|account| account.viewer.identity().user.clone()).collect())
+    }
+
+    pub fn personas(&self, viewer: &Viewer) -> Result<BTreeMap<String, Persona>> {
+        viewer.require(Action::Admin)?;
+        Ok(self.directory.read().personas.clone())
+    }
+
+    pub async fn put_persona(&self, viewer: &Viewer, name: &str, rights: &Persona) -> Result<()> {
+        viewer.require(Action::Admin)?;
+        check_label("name", name)?;
+        for glob in &rights.connections {
+            check_name(glob.trim_start_matches('!'))
+                .map_err(|error| Error::Invalid(format!("connections: a glob {error}")))?;
+        }
+        let commit = self.begin().await?;
+        let rights = fault::to_json(rights);
+        let summary = format!("set persona {name:?} to {rights}");
+        save_all(&commit.txn, vec![persona::Model { name: name.to_owned(), rights }]).await?;
+        finish_with_an_admin(commit, viewer, summary).await
+    }
+
+    pub async fn delete_persona(&self, viewer: &Viewer, name: &str) -> Result<()> {
+        let commit = self.begin().await?;
+        if !self.personas(viewer)?.contains_key(name) {
+            return Err(Error::NotFound(format!("persona {name:?}")));
+        }
+        if let Some(holder) = self.users(viewer)?.into_iter().find(|user| user.persona == name) {
+            return Err(Error::Conflict(format!("{:?} still has this persona; give them another first", holder.name)));
+        }
+        persona::Entity::delete_by_id(name).exec(&commit.txn).await.map_err(fault::store)?;
+        finish_with_an_admin(commit, viewer, format!("deleted persona {name:?}")).await
+    }
+
+    pub async fn put_user(&self, viewer: &Viewer, name: &str, settings: UserSettings) -> Result<User> {
+        viewer.require(Action::Admin)?;
+        check_label("name", name)?;
+        let UserSettings { persona, owners, password } = settings;
+        owners.iter().flatten().try_for_each(|owner| check_label("an owner", owner))?;
+        let hash = match password {
+            Some(password) => Some(self.gate.hash(password).await?),
+            None => None,
+        };
+        let commit = self.begin().await?;
+        if !self.personas(viewer)?.contains_key(&persona) {
+            return Err(Error::Invalid(format!("persona: there is none named {persona:?}; create it first")));
+        }
+        let mut row = self.user_row(name, &persona);
+        row.owners = owners.map_or(row.owners, |owners| fault::to_json(&owners));
+        let user = User { name: name.to_owned(), persona, owners: fault::from_json(&row.owners)? };
+        let password_note = if hash.is_some() { ", with a new password" } else { "" };
+        let summary =
+            format!("set user {name:?} to persona {:?} and owners {}{password_note}", user.persona, row.owners);
+        match hash {
+            Some(hash) => save_with_password(&commit, row, hash).await?,
+            None => save_all(&commit.txn, vec![row]).await?,
+        }
+        finish_with_an_admin(commit, viewer, summary).await.map(|()| user)
+    }
+
+    /// Their tokens and sessions go with them. What they recorded stays.
+    pub async fn delete_user(&self, viewer: &Viewer, name: &str) -> Result<()> {
+        let commit = self.begin().await?;
+        if self.users(viewer)?.iter().all(|user| user.name != name) {
+            return Err(Error::NotFound(format!("user {name:?}")));
+        }
+        user::Entity::delete_by_id(name).exec(&commit.txn).await.map_err(fault::store)?;
+        revoke(&commit, Condition::all().add(credential::Column::UserName.eq(name))).await?;
+        finish_with_an_admin(commit, viewer, format!("deleted user {name:?}")).await
+    }
+
+    /// The user as stored, or a new one, with this persona.
+    pub(super) fn user_row(&self, name: &str, persona: &str) -> user::Model {
+        let persona = persona.to_owned();
+        match self.directory.read().accounts.get(name) {
+            Some(account) => user::Model { persona, ..account.row.clone() },
+            None => user::Model { name: name.to_owned(), persona, owners: "[]".into(), password_hash: None },
+        }
+    }
+}
+
+async fn finish_with_an_admin(mut commit: Commit<'_>, viewer: &Viewer, summary: String) -> Result<()> {
+    if Directory::load(&commit.txn).await?.admins().next().is_none() {
+        return Err(Error::Conflict("this would leave no admin; make someone else an admin first".into()));
+    }
+    commit.log_administration(viewer.name(), summary);
+    commit.finish().await
+}

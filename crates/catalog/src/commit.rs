@@ -1,0 +1,170 @@
+//! How anything gets written, and how memory keeps up with the store.
+
+use catchment_graph::NodeId;
+use catchment_model::{Result, Text, Timestamp, history::Change, lineage::WriterKind};
+use sea_orm::{DatabaseTransaction, EntityTrait, QuerySelect, Select};
+
+use crate::{
+    Catalog,
+    access::{Directory, Viewer},
+    draft::Draft,
+    fault,
+    memory::Revision,
+    store::{
+        save_all,
+        tables::{change, edge, head},
+    },
+};
+
+/// A transaction that holds the store's one write lock. Dropped unfinished, it leaves no trace.
+pub struct Commit<'a> {
+    catalog: &'a Catalog,
+    pub txn: DatabaseTransaction,
+    pub moment: Timestamp,
+    pub draft: Draft,
+    /// Edges begun, ended or seen again.
+    pub edges: Vec<edge::Model>,
+    head: head::Model,
+    changes: Vec<change::Model>,
+    _turn: tokio::sync::MutexGuard<'a, ()>,
+}
+
+/// Who is behind a change.
+#[derive(Clone)]
+pub struct Author {
+    pub user: Text,
+    pub writer_kind: Option<WriterKind>,
+    pub writer_node: Option<NodeId>,
+}
+
+impl Author {
+    pub fn person(viewer: &Viewer) -> Self {
+        Self { user: viewer.name().clone(), writer_kind: None, writer_node: None }
+    }
+}
+
+impl Catalog {
+    pub(crate) async fn begin(&self) -> Result<Commit<'_>> {
+        let turn = self.turn.lock().await;
+        let txn = self.store.begin_writing().await.map_err(fault::store)?;
+        let head = read_head(head::Entity::find().lock_exclusive(), &txn).await?;
+        self.catch_up(&txn, &head).await?;
+        let moment = Timestamp::now().max(Timestamp(head.moment + 1));
+        let draft = Draft::new(self.memory.clone(), moment);
+        Ok(Commit { catalog: self, txn, moment, draft, edges: Vec::new(), head, changes: Vec::new(), _turn: turn })
+    }
+
+    /// Brings memory up to what other processes have written.
+    pub(crate) async fn follow(&self) -> Result<()> {
+        if self.head().await?.moment <= self.memory.read().moment.0 {
+            return Ok(());
+        }
+        let _turn = self.turn.lock().await;
+        let txn = self.store.begin_snapshot().await.map_err(fault::store)?;
+        self.catch_up(&txn, &read_head(head::Entity::find(), &txn).await?).await
+    }
+
+    pub(crate) async fn head(&self) -> Result<head::Model> {
+        read_head(head::Entity::find(), &self.store.reader).await
+    }
+
+    async fn catch_up(&self, txn: &DatabaseTransaction, head: &head::Model) -> Result<()> {
+        let since = self.memory.read().moment;
+        if head.access_moment > since.0 {
+            let directory = Directory::load(txn).await?;
+            *self.directory.write() = directory;
+        }
+        let mut revision = Revision::default();
+        if head.graph_moment > since.0 {
+            revision = Revision::of_nodes(txn, since).await?;
+            let mut after = 0;
+            while let Some(edges) = Revision::edges(txn, since, after).await? {
+                after = edges.last().map_or(after, |edge| edge.id);
+                revision.edges.extend(edges);
+                // Nobody reads yet during the first load, so it need not hold every row at once.
+                if since.0 == 0 {
+                    self.memory.write().apply(std::mem::take(&mut revision))?;
+                }
+            }
+        }
+        self.advance(revision, head)
+    }
+
+    fn advance(&self, revision: Revision, head: &head::Model) -> Result<()> {
+        let mut memory = self.memory.write();
+        memory.apply(revision)?;
+        memory.moment = Timestamp(head.moment);
+        memory.last_change = head.last_change;
+        Ok(())
+    }
+}
+
+impl Commit<'_> {
+    /// A number for a new edge, column edge, claim or link.
+    pub fn next_row(&mut self) -> i64 {
+        self.head.last_row += 1;
+        self.head.last_row
+    }
+
+    pub fn log(&mut self, author: &Author, node: NodeId, other: Option<NodeId>, change: &Change) {
+        self.append(author, Some(node), other, change);
+    }
+
+    /// Logs a change to users, personas, credentials or connections, which takes effect with this commit.
+    pub fn log_administration(&mut self, user: &str, summary: String) {
+        let author = Author { user: user.into(), writer_kind: None, writer_node: None };
+        self.append(&author, None, None, &Change::Administration { summary });
+        self.head.access_moment = self.moment.0;
+    }
+
+    fn append(&mut self, author: &Author, node: Option<NodeId>, other: Option<NodeId>, change: &Change) {
+        self.head.last_change += 1;
+        self.changes.push(change::Model {
+            number: self.head.last_change,
+            at: self.moment.0,
+            kind: <&str>::from(change).to_owned(),
+            actor: author.user.to_string(),
+            node: node.map(i32::from),
+            other: other.map(i32::from),
+            writer_kind: author.writer_kind.map(|kind| <&str>::from(kind).to_owned()),
+            writer_node: author.writer_node.map(i32::from),
+            detail: fault::to_json(change),
+        });
+    }
+
+    /// Makes everything durable, then visible.
+    pub async fn finish(self) -> Result<()> {
+        let Self { catalog, txn, moment, draft, edges, mut head, changes, _turn } = self;
+        let revision = Revision { edges, ..draft.into_revision() };
+        if save_revision(&txn, &revision, moment).await? {
+            head.graph_moment = moment.0;
+        }
+        head.moment = moment.0;
+        save_all(&txn, changes).await?;
+        save_all(&txn, vec![head.clone()]).await?;
+        let directory = if head.access_moment == moment.0 { Some(Directory::load(&txn).await?) } else { None };
+        txn.commit().await.map_err(fault::store)?;
+        if let Some(directory) = directory {
+            *catalog.directory.write() = directory;
+        }
+        catalog.advance(revision, &head)
+    }
+}
+
+/// Says whether there was anything to save.
+async fn save_revision(txn: &DatabaseTransaction, revision: &Revision, moment: Timestamp) -> Result<bool> {
+    let Revision { connections, nodes, links, retirements, edges } = revision;
+    let revised = connections.iter().flat_map(|all| all.all()).filter(|connection| connection.revised == moment);
+    let revised: Vec<_> = revised.map(|connection| connection.row()).collect();
+    let rows = revised.len() + nodes.len() + links.len() + retirements.len() + edges.len();
+    save_all(txn, revised).await?;
+    save_all(txn, nodes.iter().map(|(id, node)| node.row(*id, moment)).collect()).await?;
+    save_all(txn, links.iter().map(|link| link.row(moment)).collect()).await?;
+    save_all(txn, retirements.iter().map(|retirement| retirement.row(moment)).collect()).await?;
+    save_all(txn, edges.clone()).await?;
+    Ok(rows > 0)
+}
+
+async fn read_head(query: Select<head::Entity>, db: &impl sea_orm::ConnectionTrait) -> Result<head::Model> {
+    query.one(db).await.map_err(fault::store)?.ok_or_else(|| fault::internal("the store has no head row"))
+}

@@ -1,0 +1,125 @@
+use catchment_model::{
+    Result, Text, Timestamp,
+    naming::{Address, Path, Platform, Reference},
+};
+use foldhash::HashMap;
+
+use crate::{fault, store::tables::connection};
+
+/// Connections are numbered from zero and never removed.
+pub type ConnectionId = i32;
+
+#[derive(Clone)]
+pub struct Connection {
+    pub id: ConnectionId,
+    pub name: Text,
+    pub kind: String,
+    pub addresses: Vec<Address>,
+    /// The connection that this one turned out to be. Each of its datasets has a twin there.
+    pub joined_to: Option<ConnectionId>,
+    pub revised: Timestamp,
+}
+
+#[derive(Clone, Default)]
+pub struct Connections {
+    all: Vec<Connection>,
+    by_name: HashMap<Text, ConnectionId>,
+    by_address: HashMap<Address, ConnectionId>,
+}
+
+impl Connections {
+    pub fn all(&self) -> &[Connection] {
+        &self.all
+    }
+
+    pub fn get(&self, id: ConnectionId) -> &Connection {
+        &self.all[id as usize]
+    }
+
+    /// The connection itself, or the one that it turned out to be.
+    pub fn principal(&self, id: ConnectionId) -> &Connection {
+        self.get(self.get(id).joined_to.unwrap_or(id))
+    }
+
+    pub fn named(&self, name: &str) -> Option<&Connection> {
+        self.by_name.get(name).map(|&id| self.get(id))
+    }
+
+    pub fn at(&self, address: &Address) -> Option<&Connection> {
+        self.by_address.get(address).map(|&id| self.get(id))
+    }
+
+    /// A connection with the next number, not yet among the others.
+    pub fn blank(&self, name: &str, kind: &str, moment: Timestamp) -> Connection {
+        let id = self.all.len() as ConnectionId;
+        Connection {
+            id,
+            name: name.into(),
+            kind: kind.to_owned(),
+            addresses: Vec::new(),
+            joined_to: None,
+            revised: moment,
+        }
+    }
+
+    /// Replaces a connection, or adds it if it is the next in number.
+    pub fn put(&mut self, connection: Connection) {
+        match self.all.get_mut(connection.id as usize) {
+            Some(known) => {
+                *known = connection;
+                self.by_address.clear();
+                (0..self.all.len()).for_each(|place| self.index(place));
+            }
+            None => {
+                self.all.push(connection);
+                self.index(self.all.len() - 1);
+            }
+        }
+    }
+
+    fn index(&mut self, place: usize) {
+        let connection = &self.all[place];
+        self.by_name.insert(connection.name.clone(), connection.id);
+        for address in &connection.addresses {
+            // Sources go on reporting to a joined connection, so that their claims keep one name and can be parted again.
+            if connection.joined_to.is_some() || !self.by_address.contains_key(address) {
+                self.by_address.insert(address.clone(), connection.id);
+            }
+        }
+    }
+}
+
+impl Connection {
+    pub fn platform(&self) -> Platform {
+        Platform::of(&self.kind)
+    }
+
+    /// The reference of a dataset on this connection.
+    pub fn reference(&self, path: Path) -> Reference {
+        Reference::Dataset { kind: self.kind.clone(), connection: self.name.to_string(), path, column: None }
+    }
+
+    pub fn from_row(row: connection::Model) -> Result<Self> {
+        let addresses: Vec<(String, String)> = fault::from_json(&row.addresses)?;
+        Ok(Self {
+            id: row.id,
+            name: row.name.into(),
+            kind: row.kind,
+            addresses: addresses.into_iter().map(|(kind, authority)| Address { kind, authority }).collect(),
+            joined_to: row.joined_to,
+            revised: Timestamp(row.revised),
+        })
+    }
+
+    pub fn row(&self) -> connection::Model {
+        let addresses: Vec<_> = self.addresses.iter().map(|address| (&address.kind, &address.authority)).collect();
+        connection::Model {
+            id: self.id,
+            name: self.name.to_string(),
+            kind: self.kind.clone(),
+            addresses: fault::to_json(&addresses),
+            joined_to: self.joined_to,
+            revised: self.revised.0,
+        }
+    }
+}

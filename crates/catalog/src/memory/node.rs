@@ -1,0 +1,120 @@
+use catchment_graph::NodeId;
+use catchment_model::{
+    NodeKind, NodeLink, Result, Text, Timestamp,
+    naming::{Platform, Reference},
+};
+
+use super::ConnectionId;
+use crate::{
+    fault,
+    store::tables::{node, retirement},
+};
+
+#[derive(Clone)]
+pub struct Node {
+    pub link: NodeLink,
+    pub connection: ConnectionId,
+    pub key: NodeKey,
+    pub created_at: Timestamp,
+    pub written: Option<Written>,
+    pub seen_at: Option<Timestamp>,
+    pub retired_at: Option<Timestamp>,
+}
+
+/// What identifies a node within its connection. A job and a dataset may share a name.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NodeKey {
+    pub is_dataset: bool,
+    pub path: Text,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Written {
+    pub at: Timestamp,
+    pub by: Option<NodeId>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Retirement {
+    pub node: NodeId,
+    pub at: Timestamp,
+    /// None for a drop.
+    pub successor: Option<NodeId>,
+}
+
+impl NodeKey {
+    pub fn of(reference: &Reference) -> Self {
+        match reference {
+            Reference::Dataset { kind, path, .. } => {
+                Self { is_dataset: true, path: Platform::of(kind).key(path).into() }
+            }
+            Reference::Job { name, .. } => Self { is_dataset: false, path: name.as_str().into() },
+            Reference::Other { .. } => Self { is_dataset: false, path: reference.to_string().into() },
+        }
+    }
+}
+
+impl Node {
+    pub fn new(
+        reference: &Reference,
+        key: NodeKey,
+        kind: NodeKind,
+        connection: ConnectionId,
+        created_at: Timestamp,
+    ) -> Self {
+        Self {
+            link: NodeLink { reference: reference.to_string().into(), name: reference.name_and_place().0.into(), kind },
+            connection,
+            key,
+            created_at,
+            written: None,
+            seen_at: None,
+            retired_at: None,
+        }
+    }
+
+    pub fn reference(&self) -> Reference {
+        self.link.reference.parse().expect("a node's reference was written from a Reference")
+    }
+
+    /// Dropped or renamed, and not seen since.
+    pub fn is_retired(&self) -> bool {
+        self.retired_at.is_some() && self.retired_at >= self.seen_at
+    }
+
+    pub fn from_row(row: node::Model) -> Result<Self> {
+        let (reference, kind) = (fault::from_name(&row.reference)?, fault::from_name(&row.kind)?);
+        Ok(Self {
+            written: row.written_at.map(|at| Written { at: Timestamp(at), by: row.written_by.map(NodeId::from) }),
+            seen_at: row.seen_at.map(Timestamp),
+            retired_at: row.retired_at.map(Timestamp),
+            ..Self::new(&reference, NodeKey::of(&reference), kind, row.connection, Timestamp(row.created_at))
+        })
+    }
+
+    pub fn row(&self, id: NodeId, revised: Timestamp) -> node::Model {
+        node::Model {
+            id: id.into(),
+            connection: self.connection,
+            kind: <&str>::from(self.link.kind).to_owned(),
+            reference: self.link.reference.to_string(),
+            created_at: self.created_at.0,
+            written_at: self.written.map(|written| written.at.0),
+            written_by: self.written.and_then(|written| written.by).map(i32::from),
+            seen_at: self.seen_at.map(|at| at.0),
+            retired_at: self.retired_at.map(|at| at.0),
+            revised: revised.0,
+        }
+    }
+}
+
+impl Retirement {
+    pub fn from_row(row: retirement::Model) -> Self {
+        Self { node: row.node.into(), at: Timestamp(row.at), successor: row.successor.map(NodeId::from) }
+    }
+
+    pub fn row(&self, revised: Timestamp) -> retirement::Model {
+        let successor = self.successor.map(i32::from);
+        retirement::Model { node: self.node.into(), at: self.at.0, successor, revised: revised.0 }
+    }
+}

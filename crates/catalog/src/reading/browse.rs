@@ -1,0 +1,123 @@
+//! Lists connections, their schemas or folders, and what is in each.
+
+use std::collections::BTreeMap;
+
+use catchment_graph::NodeId;
+use catchment_model::{
+    Error, Result,
+    browse::{BrowseQuery, Folder, Listed, Listing},
+    connection::ConnectionSummary,
+    limits::page_size,
+};
+
+use super::Sight;
+use crate::{
+    Catalog, Viewer,
+    memory::{Connection, Node},
+};
+
+impl Catalog {
+    /// By name.
+    pub async fn connections(&self, viewer: &Viewer) -> Result<Vec<ConnectionSummary>> {
+        let viewer = viewer.clone();
+        self.off_thread(move |catalog| {
+            let connections = catalog.memory.read().connections.clone();
+            // One connection at a time, so that a writer never waits for the whole count.
+            let summary = |connection| catalog.see(&viewer, None, |sight| sight.summary(connection));
+            let mut summaries: Vec<ConnectionSummary> = connections.all().iter().filter_map(summary).collect();
+            summaries.sort_by_cached_key(|summary| summary.name.to_lowercase());
+            Ok(summaries)
+        })
+        .await
+    }
+
+    pub async fn browse(&self, viewer: &Viewer, query: &BrowseQuery) -> Result<Listing> {
+        let (offset, size) = (query.offset.unwrap_or(0) as usize, page_size(query.limit)?);
+        let (asker, asked) = (viewer.clone(), query.clone());
+        let (kind, folders, nodes) =
+            self.off_thread(move |catalog| catalog.see(&asker, None, |sight| sight.contents(&asked))).await?;
+        let total = (folders.len() + nodes.len()) as u64;
+        let first_node = offset.saturating_sub(folders.len());
+        let folders: Vec<Folder> = folders.into_iter().skip(offset).take(size).collect();
+        let nodes: Vec<NodeId> = nodes.into_iter().skip(first_node).take(size - folders.len()).collect();
+        let profiles = self.profiles(&nodes, None).await?;
+        let nodes = self.see(viewer, None, |sight| {
+            let listed = nodes.iter().zip(profiles).map(|(&id, profile)| Listed {
+                link: sight.node(id).link.clone(),
+                description: profile.description,
+                owners: profile.owners,
+                last_written_at: sight.last_written(id).map(|written| written.at),
+            });
+            listed.collect()
+        });
+        Ok(Listing { kind, folders, nodes, total })
+    }
+}
+
+impl Sight<'_> {
+    /// What a connection holds today, each dataset under its leading name only.
+    fn present(&self, connection: &Connection) -> impl Iterator<Item = NodeId> {
+        let connections = self.memory.connections.all().iter();
+        let parts = connections.filter(|part| part.id == connection.id || part.joined_to == Some(connection.id));
+        let nodes = parts.flat_map(|part| self.memory.nodes_of(part.id));
+        nodes.filter(|&id| self.visible(id) == Some(id) && self.retired_name(id).is_none())
+    }
+
+    fn summary(&self, connection: &Connection) -> Option<ConnectionSummary> {
+        let connections = &self.memory.connections;
+        if connection.joined_to.is_some() || !self.reach.covers_some(connections, connection.id) {
+            return None;
+        }
+        let (mut datasets, mut jobs) = (0, 0);
+        for id in self.present(connection) {
+            *(if self.node(id).link.kind.is_process() { &mut jobs } else { &mut datasets }) += 1;
+        }
+        // A glob over paths, such as `*/public.*`, must not reveal connections where it finds nothing.
+        (datasets + jobs > 0 || self.reach.covers_whole(connections, connection.id)).then(|| ConnectionSummary {
+            name: connection.name.to_string(),
+            kind: connection.kind.clone(),
+            addresses: connection.addresses.iter().map(ToString::to_string).collect(),
+            datasets,
+            jobs,
+        })
+    }
+
+    /// The connection's kind, and the folders and nodes at the place asked for.
+    fn contents(&self, query: &BrowseQuery) -> Result<(String, Vec<Folder>, Vec<NodeId>)> {
+        let connections = &self.memory.connections;
+        let connection = connections.named(&query.connection).map(|named| connections.principal(named.id));
+        let connection = connection.filter(|connection| self.summary(connection).is_some());
+        let connection = connection.ok_or_else(|| Error::NotFound(format!("connection {:?}", query.connection)))?;
+        let wanted = query.folder.as_deref().unwrap_or_default();
+        let wanted = if connection.platform().ignores_case { wanted.to_lowercase() } else { wanted.to_owned() };
+        let mut folders: BTreeMap<&str, Folder> = BTreeMap::new();
+        let mut nodes = Vec::new();
+        // Jobs that run under another are listed on its page.
+        for id in self
+            .present(connection)
+            .filter(|&id| !self.memory.links.parents(id).iter().any(|&parent| self.reaches(parent)))
+        {
+            let node = self.node(id);
+            match folder(node) {
+                folder if folder == wanted => nodes.push(id),
+                folder if wanted.is_empty() => {
+                    folders.entry(folder).or_insert_with(|| Folder { name: folder.to_owned(), nodes: 0 }).nodes += 1;
+                }
+                _ => {}
+            }
+        }
+        Ok((connection.kind.clone(), folders.into_values().collect(), nodes))
+    }
+}
+
+/// The part of a dataset's key before its own name: its schema, or its folder.
+fn folder(node: &Node) -> &str {
+    let path: &str = &node.key.path;
+    let is_quoted = path.ends_with('"');
+    let separator = match path.len().checked_sub(node.link.name.len() + 1) {
+        _ if is_quoted => path.rfind(".\""),
+        Some(before) if matches!(path.as_bytes()[before], b'.' | b'/') => Some(before),
+        _ => None,
+    };
+    separator.filter(|_| node.key.is_dataset).map_or("", |separator| &path[..separator])
+}

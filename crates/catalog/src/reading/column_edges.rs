@@ -1,0 +1,109 @@
+//! Reads column edges from the store, as one viewer may see them.
+
+use std::collections::BTreeSet;
+
+use catchment_graph::NodeId;
+use catchment_model::{
+    Result, Text, Timestamp,
+    lineage::{Derivation, Side},
+};
+use foldhash::{HashMap, HashSet};
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
+
+use super::{profiles::held, walk::Attribution};
+use crate::{
+    Catalog, Viewer, fault,
+    store::{
+        Among,
+        tables::{column_edge, edge, expression},
+    },
+};
+
+/// With more column names than this, it is quicker to read all of a node's column edges.
+const KEYS_A_FILTER: usize = 200;
+
+/// A column edge whose ends are both visible.
+pub struct ColumnEdge {
+    pub source: NodeId,
+    pub source_column: String,
+    pub target: NodeId,
+    /// None for indirect influence.
+    pub target_column: Option<String>,
+    pub how: Derivation,
+    pub expression: Option<Text>,
+    pub attribution: Attribution,
+}
+
+impl Catalog {
+    /// The column edges on one side of these nodes. With `keys`, others than those of these columns may be left out;
+    /// the empty key stands for influence on a whole node.
+    pub(super) async fn column_edges(
+        &self,
+        viewer: &Viewer,
+        as_of: Option<Timestamp>,
+        side: Side,
+        nodes: &[NodeId],
+        keys: Option<BTreeSet<&str>>,
+    ) -> Result<Vec<ColumnEdge>> {
+        use column_edge::Column::{Began, Ended, Source, SourceKey, Target, TargetKey};
+        let db = &self.store.reader;
+        let ((node_column, key_column), _) = side.ends((Source, SourceKey), (Target, TargetKey));
+        let mut query = column_edge::Entity::find().filter(held(Began, Ended, as_of));
+        if let Some(keys) = keys.filter(|keys| keys.len() <= KEYS_A_FILTER) {
+            query = query.filter(key_column.is_in(keys));
+        }
+        let names: Vec<i32> =
+            self.see(viewer, as_of, |sight| nodes.iter().flat_map(|&n| sight.stored_names(n)).collect());
+        let mut rows = query.among(db, node_column, names).await?;
+        rows.sort_by_key(|row| row.id);
+
+        let edges = edge::Entity::find().among(db, edge::Column::Id, rows.iter().map(|row| row.edge)).await?;
+        let hashes = rows.iter().filter_map(|row| row.expression.as_deref());
+        let expressions = expression::Entity::find().among(db, expression::Column::Hash, hashes).await?;
+        let expressions: HashMap<String, Text> =
+            expressions.into_iter().map(|row| (row.hash, row.text.into())).collect();
+        let guarded = self.targets_with_hidden_sources(viewer, as_of, &rows).await?;
+
+        self.see(viewer, as_of, |sight| {
+            let mut attributions = HashMap::default();
+            for edge in edges.iter().filter(|edge| edge.began <= sight.memory.moment.0) {
+                attributions.insert(edge.id, sight.attribution(&sight.memory.claim(edge)?));
+            }
+            let mut visible = Vec::new();
+            for row in rows {
+                let ends = sight.visible(row.source.into()).zip(sight.visible(row.target.into()));
+                let Some(((source, target), attribution)) = ends.zip(attributions.get(&row.edge)) else { continue };
+                let expression = row.expression.filter(|_| !guarded.contains(&row.target));
+                visible.push(ColumnEdge {
+                    source,
+                    source_column: row.source_column,
+                    target,
+                    target_column: row.target_column,
+                    how: fault::from_name(&row.how)?,
+                    expression: expression.and_then(|hash| expressions.get(&hash).cloned()),
+                    attribution: attribution.clone(),
+                });
+            }
+            Ok(visible)
+        })
+    }
+
+    /// An expression may name any source of its target, so one hidden source withholds them all.
+    async fn targets_with_hidden_sources(
+        &self,
+        viewer: &Viewer,
+        as_of: Option<Timestamp>,
+        rows: &[column_edge::Model],
+    ) -> Result<HashSet<i32>> {
+        let targets =
+            rows.iter().filter(|row| row.expression.is_some() && !viewer.reaches_everything()).map(|row| row.target);
+        let held = edge::Entity::find().filter(held(edge::Column::Began, edge::Column::Ended, as_of));
+        let edges = held.among(&self.store.reader, edge::Column::Target, targets).await?;
+        Ok(self.see(viewer, as_of, |sight| {
+            let is_hidden = |edge: &&edge::Model| {
+                Some(edge.source) != edge.writer_node && sight.visible(edge.source.into()).is_none()
+            };
+            edges.iter().filter(is_hidden).map(|edge| edge.target).collect()
+        }))
+    }
+}

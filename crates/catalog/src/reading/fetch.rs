@@ -1,0 +1,136 @@
+//! Everything about one node.
+
+use catchment_graph::NodeId;
+use catchment_model::{
+    Error, NodeLink, Result, Timestamp,
+    limits::FETCH_NODES,
+    lineage::{Direction, Side},
+    naming::column_key,
+    record::{ColumnOrigin, FetchQuery, LeftOut, QueryAvailability, Record, RecordColumn, Retired},
+};
+use foldhash::HashMap;
+use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryFilter, QueryOrder};
+
+use super::{Sight, walk::Extent};
+use crate::{Catalog, Viewer, fault, profile::Profile, store::tables::change};
+
+impl Catalog {
+    /// A column's reference gives the record of its dataset.
+    pub async fn fetch(&self, viewer: &Viewer, query: &FetchQuery) -> Result<Record> {
+        let as_of = query.as_of;
+        let side = |direction| Extent::new(direction, query.depth, FETCH_NODES + 1);
+        let (up, down) = (side(Direction::Upstream)?, side(Direction::Downstream)?);
+        let (id, column) = self.locate(viewer, as_of, &query.reference)?;
+        let profile = self.full_profiles(&[id], as_of).await?.pop().unwrap_or_default();
+        if column.is_some_and(|name| profile.columns.iter().all(|known| column_key(&known.name) != column_key(&name))) {
+            return Err(Error::NotFound(query.reference.clone()));
+        }
+        let (upstream, _) = self.walk_nodes(viewer, id, up, as_of).await?;
+        let (downstream, _) = self.walk_nodes(viewer, id, down, as_of).await?;
+        let columns = self.record_columns(viewer, as_of, id, &profile).await?;
+        let retired = self.retired(viewer, as_of, id).await?;
+
+        let mut neighbours: Vec<NodeLink> =
+            upstream.nodes.into_iter().chain(downstream.nodes).map(|node| node.link).collect();
+        let mut seen = foldhash::HashSet::default();
+        neighbours.retain(|link| seen.insert(link.reference.clone()));
+        Ok(self.see(viewer, as_of, |sight| {
+            let (node, links) = (sight.node(id), &sight.memory.links);
+            let other_names = sight.names(&id).iter().filter(|&&name| name != id && sight.reaches(name));
+            let sql_withheld =
+                profile.sql.as_ref().is_some_and(|sql| !sight.may_read_text(&sql.text, sight.named_by_sql(id)));
+            Record {
+                link: node.link.clone(),
+                connection: sight.memory.connections.principal(node.connection).name.clone(),
+                description: profile.description,
+                tags: profile.tags,
+                glossary_terms: Vec::new(),
+                owners: profile.owners,
+                columns,
+                upstream: upstream.edges,
+                downstream: downstream.edges,
+                neighbours: neighbours.split_off(1),
+                truncated: upstream.truncated || downstream.truncated,
+                left_out: LeftOut { upstream: upstream.left_out, downstream: downstream.left_out },
+                query_availability: QueryAvailability {
+                    available: false,
+                    reason: Some("its connection does not run SQL".into()),
+                },
+                last_written: sight.last_written(id),
+                retired,
+                also_known_as: other_names.map(|&name| sight.node(name).link.clone()).collect(),
+                parents: sight.links(links.parents(id).iter().copied()),
+                children: sight.links(links.children(id).iter().copied()),
+                sql: profile.sql.filter(|_| !sql_withheld),
+                sql_withheld,
+                checks: profile.checks,
+                statistics: profile.statistics,
+                properties: profile.properties,
+                facets: if sight.reach.is_everything() { profile.facets } else { Default::default() },
+            }
+        }))
+    }
+
+    async fn record_columns(
+        &self,
+        viewer: &Viewer,
+        as_of: Option<Timestamp>,
+        id: NodeId,
+        profile: &Profile,
+    ) -> Result<Vec<RecordColumn>> {
+        let edges = self.column_edges(viewer, as_of, Side::Upstream, &[id], None).await?;
+        let mut sources: HashMap<String, Vec<ColumnOrigin>> = HashMap::default();
+        self.see(viewer, as_of, |sight| {
+            for edge in edges {
+                let Some(column) = edge.target_column else { continue };
+                let dataset = sight.node(edge.source).link.clone();
+                let origin =
+                    ColumnOrigin { dataset, column: edge.source_column, how: edge.how, expression: edge.expression };
+                let known = sources.entry(column_key(&column)).or_default();
+                if !known.contains(&origin) {
+                    known.push(origin);
+                }
+            }
+        });
+        let columns = profile.columns.iter().map(|column| {
+            let key = column_key(&column.name);
+            RecordColumn {
+                name: column.name.clone(),
+                data_type: column.data_type.clone(),
+                description: column.description.clone(),
+                tags: profile.column_tags.get(&key).cloned().unwrap_or_default(),
+                sources: sources.get(&key).cloned().unwrap_or_default(),
+                ..RecordColumn::default()
+            }
+        });
+        Ok(columns.collect())
+    }
+
+    async fn retired(&self, viewer: &Viewer, as_of: Option<Timestamp>, id: NodeId) -> Result<Option<Retired>> {
+        let Some(moment) = as_of else {
+            return Ok(self.see(viewer, None, |sight| {
+                let last = sight.memory.retirements.get(&sight.retired_name(id)?)?.last()?;
+                Some(Retired { at: last.at, renamed_to: last.successor.and_then(|new| sight.link(new)) })
+            }));
+        };
+        // Memory knows only the present; the change log says what had become of it by then.
+        use change::Column::{At, Kind, Node, Number, Other};
+        let own = Condition::all().add(Node.eq(i32::from(id))).add(Kind.is_in(["dropped", "recreated"]));
+        let renamed = Condition::all().add(Other.eq(i32::from(id))).add(Kind.eq("renamed"));
+        let last = change::Entity::find().filter(Condition::any().add(own).add(renamed)).filter(At.lte(moment.0));
+        let last = last.order_by_desc(Number).one(&self.store.reader).await.map_err(fault::store)?;
+        Ok(last.filter(|row| row.kind != "recreated").map(|row| {
+            let new = row.node.filter(|_| row.kind == "renamed");
+            Retired { at: Timestamp(row.at), renamed_to: self.see(viewer, as_of, |sight| sight.link(new?.into())) }
+        }))
+    }
+}
+
+impl Sight<'_> {
+    /// The nodes that a view's or a job's SQL is known to concern.
+    fn named_by_sql(&self, id: NodeId) -> Vec<NodeId> {
+        let graph = &self.memory.graph;
+        let sources = self.names(&id).iter().flat_map(|&name| graph.edges(name, Side::Upstream)).map(|(far, _)| far);
+        sources.chain(graph.authored_by(id).flat_map(|(source, target, _)| [source, target])).chain([id]).collect()
+    }
+}

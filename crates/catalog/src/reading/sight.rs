@@ -1,0 +1,146 @@
+use std::borrow::Cow;
+
+use catchment_graph::NodeId;
+use catchment_model::{
+    Error, NodeLink, Result, Timestamp,
+    access::Action,
+    naming::{Address, Platform, Reference},
+    record::LastWrite,
+};
+
+use crate::{
+    Catalog, Viewer,
+    access::Reach,
+    memory::{Aliases, Connection, Memory, Node, NodeKey},
+};
+
+/// Memory as one viewer sees it at one moment. What is out of reach is simply not there.
+pub struct Sight<'a> {
+    pub memory: &'a Memory,
+    pub reach: Reach<'a>,
+    aliases: Cow<'a, Aliases>,
+    as_of: Option<Timestamp>,
+}
+
+impl Catalog {
+    /// Memory is locked while `look` runs, so it should not take long.
+    pub(crate) fn see<T>(&self, viewer: &Viewer, as_of: Option<Timestamp>, look: impl FnOnce(&Sight) -> T) -> T {
+        let memory = self.memory.read();
+        let aliases = memory.links.aliases(as_of, &memory);
+        look(&Sight { memory: &memory, reach: Reach::new(viewer, Action::Read), aliases, as_of })
+    }
+
+    /// The node that a reference names, and the column if it names one.
+    pub(crate) fn locate(
+        &self,
+        viewer: &Viewer,
+        as_of: Option<Timestamp>,
+        text: &str,
+    ) -> Result<(NodeId, Option<String>)> {
+        let reference: Reference = text.parse()?;
+        let node =
+            self.see(viewer, as_of, |sight| sight.find(&reference)).ok_or_else(|| Error::NotFound(text.to_owned()))?;
+        Ok((node, if let Reference::Dataset { column, .. } = reference { column } else { None }))
+    }
+}
+
+impl Sight<'_> {
+    pub fn node(&self, id: NodeId) -> &Node {
+        self.memory.node(id)
+    }
+
+    /// The node that the viewer knows this name as, if any.
+    pub fn visible(&self, id: NodeId) -> Option<NodeId> {
+        let leader = self.aliases.leader(id);
+        self.reaches(leader).then_some(leader)
+    }
+
+    /// Whether the viewer may see this very name.
+    pub fn reaches(&self, id: NodeId) -> bool {
+        self.memory.has(id)
+            && (self.reach.is_everything() || self.reach.covers(&self.memory.connections, self.node(id)))
+            && self.as_of.is_none_or(|moment| self.node(id).created_at <= moment)
+    }
+
+    /// Every name that claims about this node may have been made under, in reach or not.
+    pub fn names<'a>(&'a self, id: &'a NodeId) -> &'a [NodeId] {
+        self.aliases.names(id)
+    }
+
+    /// The same, as the store has them.
+    pub fn stored_names(&self, id: NodeId) -> Vec<i32> {
+        self.names(&id).iter().map(|&name| name.into()).collect()
+    }
+
+    pub fn link(&self, id: NodeId) -> Option<NodeLink> {
+        self.visible(id).map(|id| self.node(id).link.clone())
+    }
+
+    /// Links to those of these nodes that are visible, by name and once each.
+    pub fn links(&self, ids: impl IntoIterator<Item = NodeId>) -> Vec<NodeLink> {
+        let mut links: Vec<NodeLink> = ids.into_iter().filter_map(|id| self.link(id)).collect();
+        links.sort_by(|a, b| (&a.name, &a.reference).cmp(&(&b.name, &b.reference)));
+        links.dedup();
+        links
+    }
+
+    /// The name under which the node was dropped or renamed, if that is the last that was heard of it.
+    pub fn retired_name(&self, id: NodeId) -> Option<NodeId> {
+        let last_heard = |name: &NodeId| {
+            let node = self.node(*name);
+            (node.retired_at.max(node.seen_at), !node.is_retired())
+        };
+        self.names(&id).iter().copied().max_by_key(last_heard).filter(|&name| self.node(name).is_retired())
+    }
+
+    pub fn last_written(&self, id: NodeId) -> Option<LastWrite> {
+        let written = self.names(&id).iter().filter_map(|&name| self.node(name).written).max()?;
+        // Only the latest write is kept, so an earlier moment may have had one that is no longer known.
+        let was_known = self.as_of.is_none_or(|moment| written.at <= moment);
+        was_known.then(|| LastWrite { at: written.at, by: written.by.and_then(|job| self.link(job)) })
+    }
+
+    /// Whether the viewer may read free text, such as SQL or an error, that came with these nodes. It may name anything
+    /// on their connections, so that takes all of each; and it must not mention a connection that is out of reach.
+    pub fn may_read_text(&self, text: &str, nodes: impl IntoIterator<Item = NodeId>) -> bool {
+        if self.reach.is_everything() {
+            return true;
+        }
+        let connections = &self.memory.connections;
+        let is_whole = |connection| self.reach.covers_whole(connections, connection);
+        let is_open = |id| self.visible(id).is_some() && is_whole(self.node(id).connection);
+        let text = text.to_lowercase();
+        let mut hidden = connections.all().iter().filter(|connection| !is_whole(connection.id));
+        nodes.into_iter().all(is_open) && !hidden.any(|connection| is_mentioned(connection, &text))
+    }
+
+    fn find(&self, reference: &Reference) -> Option<NodeId> {
+        let connections = &self.memory.connections;
+        let connection = match reference {
+            Reference::Dataset { kind, connection, .. } => {
+                let named = connections.named(connection).filter(|named| named.kind == Platform::kind_of_scheme(kind));
+                named.or_else(|| connections.at(&Address::parse(&format!("{kind}://{connection}"))))
+            }
+            Reference::Job { namespace, .. } => connections.at(&Address::parse(namespace)),
+            Reference::Other { .. } => None,
+        }?;
+        let key = match reference {
+            Reference::Dataset { path, .. } => {
+                NodeKey { is_dataset: true, path: connection.platform().key(path).into() }
+            }
+            other => NodeKey::of(other),
+        };
+        self.memory.find(connection.id, &key).filter(|&id| self.reaches(id)).and_then(|id| self.visible(id))
+    }
+}
+
+/// Whether lower-case text holds the connection's name or host as a word of its own.
+fn is_mentioned(connection: &Connection, text: &str) -> bool {
+    let hosts = connection.addresses.iter().filter_map(|address| address.authority.split(':').next());
+    hosts.chain([&*connection.name]).map(str::to_lowercase).any(|name| {
+        text.match_indices(&name).any(|(start, _)| {
+            let around = [text[..start].chars().next_back(), text[start + name.len()..].chars().next()];
+            !around.into_iter().flatten().any(char::is_alphanumeric)
+        })
+    })
+}

@@ -1,0 +1,165 @@
+//! Takes the observations of one commit apart, so that each table is read and written once.
+
+use std::collections::BTreeMap;
+
+use catchment_graph::NodeId;
+use catchment_model::{
+    Error, Result, Timestamp,
+    observation::{Lifecycle, Lineage, NodeReport, Observation, Scope, Slot, WriterIdentity},
+};
+
+use super::{
+    edges::{self, Statement},
+    facts::{self, Stated},
+    lifecycle::Retired,
+    runs::{self, JobNews, RunRecord},
+    writer::{Writer, first_forbidden},
+};
+use crate::{
+    Viewer,
+    commit::Commit,
+    draft::{Draft, Mark},
+    memory::LinkKind,
+};
+
+#[derive(Default)]
+pub struct Batch {
+    pub jobs: BTreeMap<NodeId, JobNews>,
+    /// By writer.
+    pub statements: BTreeMap<i64, Statement>,
+    pub stated: Stated,
+    pub retired: Vec<Retired>,
+}
+
+impl Batch {
+    /// Adds an observation, or refuses it and leaves no trace of it.
+    pub fn admit(&mut self, commit: &mut Commit, viewer: Viewer, observation: Observation) -> Result<()> {
+        let Observation { writer, at, nodes, lineage } = observation;
+        let reports = nodes.into_reports();
+        let mark = commit.draft.mark();
+        let ids = match resolve(&mut commit.draft, &mark, &viewer, &reports, &writer.identity, &lineage) {
+            Ok(ids) => ids,
+            Err(refusal) => {
+                commit.draft.rewind(mark);
+                return Err(refusal);
+            }
+        };
+        let id = |slot: Slot| ids[slot.index()];
+        let writer = match writer.identity {
+            WriterIdentity::Node(slot) => Writer::of_node(writer.kind, id(slot), viewer),
+            WriterIdentity::Named { key, reference } => Writer::named(writer.kind, &key, reference, viewer),
+        };
+        // A clock that runs ahead must not let one report outrank all that follow it.
+        let at = at.min(commit.moment);
+        let twins: Vec<_> = ids.iter().filter_map(|&node| Some((commit.draft.twin(node)?, node))).collect();
+        commit.log_discoveries(&writer.author(), &mark);
+        for (twin, node) in twins {
+            commit.link(&writer.author(), LinkKind::Address, twin, node);
+        }
+
+        // A drop ends a dataset under every name that it has.
+        let names = |draft: &Draft, slot: Slot| -> Vec<NodeId> {
+            draft.names(id(slot)).into_iter().chain(reports[slot.index()].same_as.iter().copied().map(id)).collect()
+        };
+        match lineage {
+            Lineage::Silent => {}
+            Lineage::Edges { into, replaces } => {
+                if replaces == Scope::Everything {
+                    self.stated.start_afresh(&writer);
+                }
+                let into = into.into_iter().map(|(target, sources)| (id(target), sources.map(id)));
+                self.statements
+                    .entry(writer.id)
+                    .or_insert_with(|| Statement::new(&writer))
+                    .add(&writer, at, into, replaces);
+            }
+            Lineage::Declared(flow) => self.add_run(&writer, RunRecord::declared(at, flow, id)),
+            Lineage::Run(run) => {
+                self.add_run(&writer, RunRecord::reported(at, run, id, |slot| names(&commit.draft, slot)))
+            }
+        }
+        for (report, &node) in reports.into_iter().zip(&ids) {
+            self.describe(commit, &writer, at, node, report, id);
+        }
+        Ok(())
+    }
+
+    pub async fn write(mut self, commit: &mut Commit<'_>) -> Result<()> {
+        runs::settle(commit, &mut self).await?;
+        edges::reconcile(commit, self.statements).await?;
+        facts::reconcile(commit, self.stated).await
+    }
+
+    fn add_run(&mut self, writer: &Writer, run: (String, RunRecord)) {
+        let Some(job) = writer.node else { return };
+        let news = self.jobs.entry(job).or_insert_with(|| JobNews::new(writer));
+        news.reporters.push(writer.viewer.clone());
+        news.runs.push(run);
+    }
+
+    fn describe(
+        &mut self,
+        commit: &mut Commit,
+        writer: &Writer,
+        at: Timestamp,
+        node: NodeId,
+        report: NodeReport,
+        id: impl Fn(Slot) -> NodeId + Copy,
+    ) {
+        if let Some(kind) = report.kind.filter(|&kind| commit.draft.with_node(node, |known| known.link.kind != kind)) {
+            commit.draft.node_mut(node).link.kind = kind;
+        }
+        let other_names: Vec<NodeId> = report.same_as.into_iter().map(id).collect();
+        for &other in &other_names {
+            commit.link(&writer.author(), LinkKind::Symlink, node, other);
+        }
+        if let Some(parent) = report.parent {
+            commit.link(&writer.author(), LinkKind::Parent, node, id(parent));
+        }
+        for (authority, fact) in report.facts {
+            self.stated.add(writer, at, node, authority, fact);
+        }
+        match report.lifecycle {
+            Some(Lifecycle::Dropped) => {
+                for name in commit.draft.names(node).into_iter().chain(other_names) {
+                    self.befall(commit, writer, at, name, Lifecycle::Dropped);
+                }
+            }
+            Some(lifecycle) => self.befall(commit, writer, at, node, lifecycle.map(id)),
+            None => {}
+        }
+    }
+}
+
+/// The node of each report, if the viewer may record on them all.
+fn resolve(
+    draft: &mut Draft,
+    mark: &Mark,
+    viewer: &Viewer,
+    reports: &[NodeReport],
+    writer: &WriterIdentity,
+    lineage: &Lineage,
+) -> Result<Vec<NodeId>> {
+    if matches!((writer, lineage), (WriterIdentity::Named { .. }, Lineage::Declared(_) | Lineage::Run(_))) {
+        return Err(Error::Invalid("only a node can have runs or declare its lineage".into()));
+    }
+    let mut ids = Vec::with_capacity(reports.len());
+    // Every refusal reads the same and repeats only what was sent, so that none tells what exists.
+    let refusal =
+        |report: &NodeReport| Error::Forbidden(format!("{} is outside what your persona may record on", report.name));
+    for report in reports {
+        match draft.resolve(report.name.clone()) {
+            Err(Error::NotFound(_)) if !viewer.reaches_everything() => return Err(refusal(report)),
+            resolved => ids.push(resolved?),
+        }
+    }
+    let new_connections = draft.connections_since(mark);
+    let uncreatable = new_connections.iter().find(|connection| !viewer.coverage(connection).is_named());
+    let on_uncreatable =
+        |id: &NodeId| uncreatable.is_some_and(|new| draft.with_node(*id, |node| node.connection == new.id));
+    let forbidden = first_forbidden(viewer, draft, &ids).or_else(|| ids.iter().copied().find(on_uncreatable));
+    match ids.iter().position(|&id| Some(id) == forbidden) {
+        Some(place) => Err(refusal(&reports[place])),
+        None => Ok(ids),
+    }
+}

@@ -1,0 +1,80 @@
+//! Datasets coming and going. Everything here goes by the source's clock, so the order of arrival does not matter.
+
+use catchment_graph::NodeId;
+use catchment_model::{Timestamp, history::Change, observation::Lifecycle};
+
+use super::{batch::Batch, writer::Writer};
+use crate::{
+    Viewer,
+    commit::Commit,
+    memory::{Node, Retirement, Written},
+};
+
+/// A name that was newly dropped or renamed, so that the jobs which use it need another look.
+pub struct Retired {
+    pub node: NodeId,
+    pub reporter: Viewer,
+}
+
+impl Batch {
+    pub fn befall(
+        &mut self,
+        commit: &mut Commit,
+        writer: &Writer,
+        at: Timestamp,
+        node: NodeId,
+        event: Lifecycle<NodeId>,
+    ) {
+        match event {
+            Lifecycle::Exists => see(commit, writer, at, node),
+            Lifecycle::Dropped => {
+                let was_retired = commit.draft.with_node(node, Node::is_retired);
+                self.retire(commit, writer, Retirement { node, at, successor: None });
+                if !was_retired && commit.draft.with_node(node, Node::is_retired) {
+                    commit.log(&writer.author(), node, None, &Change::Dropped);
+                }
+            }
+            // Two spellings of one name, on a platform that ignores case.
+            Lifecycle::RenamedFrom(old) if old == node => see(commit, writer, at, node),
+            Lifecycle::RenamedFrom(old) => {
+                see(commit, writer, at, node);
+                if self.retire(commit, writer, Retirement { node: old, at, successor: Some(node) }) {
+                    commit.log(&writer.author(), node, Some(old), &Change::Renamed);
+                    self.stated.carry(writer, old, node, at);
+                }
+            }
+        }
+    }
+
+    /// Says whether it is news.
+    fn retire(&mut self, commit: &mut Commit, writer: &Writer, retirement: Retirement) -> bool {
+        let is_news = commit.draft.retire(retirement);
+        if is_news {
+            let node = commit.draft.node_mut(retirement.node);
+            node.retired_at = node.retired_at.max(Some(retirement.at));
+            self.retired.push(Retired { node: retirement.node, reporter: writer.viewer.clone() });
+        }
+        is_news
+    }
+}
+
+/// Notes a successful write.
+pub fn write(commit: &mut Commit, writer: &Writer, at: Timestamp, node: NodeId) {
+    let written = Some(Written { at, by: writer.node });
+    if commit.draft.with_node(node, |known| known.written < written) {
+        commit.draft.node_mut(node).written = written;
+    }
+    see(commit, writer, at, node);
+}
+
+fn see(commit: &mut Commit, writer: &Writer, at: Timestamp, id: NodeId) {
+    if commit.draft.with_node(id, |known| known.seen_at >= Some(at)) {
+        return;
+    }
+    let node = commit.draft.node_mut(id);
+    let was_retired = node.is_retired();
+    node.seen_at = Some(at);
+    if was_retired && !node.is_retired() {
+        commit.log(&writer.author(), id, None, &Change::Recreated);
+    }
+}

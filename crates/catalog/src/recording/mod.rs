@@ -1,0 +1,62 @@
+//! The one way in. Observations are checked, turned into rows in bulk, and committed together.
+
+mod batch;
+mod edges;
+mod facts;
+mod lifecycle;
+mod queue;
+pub mod runs;
+mod writer;
+
+use catchment_model::{Result, access::Action, observation::Observation};
+use futures_util::future::BoxFuture;
+pub use queue::Queue;
+use sea_orm::{DatabaseTransaction, DbErr};
+
+pub use writer::writer_of_node;
+
+use self::batch::Batch;
+use crate::{Catalog, Viewer, fault};
+
+/// Adds a caller's rows to the transaction that records its observation.
+pub type OwnRows = Box<dyn for<'a> FnOnce(&'a DatabaseTransaction) -> BoxFuture<'a, Result<(), DbErr>> + Send>;
+
+impl Catalog {
+    /// Records each observation whole or not at all, and gives each one's outcome. Those that succeed are durable
+    /// and visible to the next read.
+    pub async fn record(&self, viewer: &Viewer, observations: Vec<Observation>) -> Result<Vec<Result<()>>> {
+        viewer.require(Action::Ingest)?;
+        self.enqueue(viewer, observations).await
+    }
+
+    pub async fn record_one(&self, viewer: &Viewer, observation: Observation) -> Result<()> {
+        self.record(viewer, vec![observation]).await?.into_iter().collect()
+    }
+
+    /// Records an observation together with rows of the caller's own: both, or neither.
+    pub async fn record_with(&self, viewer: &Viewer, observation: Observation, own_rows: OwnRows) -> Result<()> {
+        viewer.require(Action::Ingest)?;
+        self.commit_observations(vec![(viewer.clone(), observation)], Some(own_rows)).await?.into_iter().collect()
+    }
+
+    async fn commit_observations(
+        &self,
+        observations: Vec<(Viewer, Observation)>,
+        own_rows: Option<OwnRows>,
+    ) -> Result<Vec<Result<()>>> {
+        let mut commit = self.begin().await?;
+        let mut batch = Batch::default();
+        let outcomes: Vec<Result<()>> = observations
+            .into_iter()
+            .map(|(viewer, observation)| batch.admit(&mut commit, viewer, observation))
+            .collect();
+        if outcomes.iter().all(Result::is_err) {
+            return Ok(outcomes);
+        }
+        batch.write(&mut commit).await?;
+        if let Some(own_rows) = own_rows {
+            own_rows(&commit.txn).await.map_err(fault::store)?;
+        }
+        commit.finish().await.map(|()| outcomes)
+    }
+}

@@ -1,0 +1,54 @@
+use catchment_graph::NodeId;
+use catchment_model::{access::Action, lineage::WriterKind};
+use sha2::{Digest, Sha256};
+
+use crate::{Viewer, access::Reach, commit::Author, draft::Draft};
+
+/// A writer with its node resolved, and the user who reports for it.
+#[derive(Clone)]
+pub struct Writer {
+    pub id: i64,
+    pub kind: WriterKind,
+    pub node: Option<NodeId>,
+    /// None when it is the node's reference.
+    pub reference: Option<String>,
+    pub viewer: Viewer,
+}
+
+impl Writer {
+    pub fn of_node(kind: WriterKind, node: NodeId, viewer: Viewer) -> Self {
+        Self { id: writer_of_node(node), kind, node: Some(node), reference: None, viewer }
+    }
+
+    pub fn named(kind: WriterKind, key: &str, reference: String, viewer: Viewer) -> Self {
+        let id = digest(&[<&str>::from(kind).as_bytes(), b"key", key.as_bytes()]);
+        Self { id, kind, node: None, reference: Some(reference), viewer }
+    }
+
+    pub fn author(&self) -> Author {
+        Author { user: self.viewer.name().clone(), writer_kind: Some(self.kind), writer_node: self.node }
+    }
+
+    /// Whether the store may hold earlier claims of this writer.
+    pub fn has_past(&self, draft: &Draft) -> bool {
+        self.node.is_none_or(|node| !draft.is_new(node))
+    }
+}
+
+/// The store's number for a node as a writer.
+pub fn writer_of_node(node: NodeId) -> i64 {
+    digest(&[b"node", &node.0.to_le_bytes()])
+}
+
+/// The first of these nodes that the viewer may not record on, under its own name or the one it is known by.
+pub fn first_forbidden(viewer: &Viewer, draft: &Draft, nodes: &[NodeId]) -> Option<NodeId> {
+    let reach = Reach::new(viewer, Action::Ingest);
+    let covers = |id| draft.with_node(id, |node| reach.covers(&draft.connections, node));
+    nodes.iter().copied().find(|&id| !(reach.is_everything() || covers(id) && covers(draft.names(id)[0])))
+}
+
+/// A stable 64-bit hash, for the store.
+pub fn digest(parts: &[&[u8]]) -> i64 {
+    let hash = parts.iter().fold(Sha256::new(), |hash, part| hash.chain_update(part).chain_update([0])).finalize();
+    i64::from_le_bytes(std::array::from_fn(|place| hash[place]))
+}

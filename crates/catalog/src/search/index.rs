@@ -1,0 +1,121 @@
+//! The search index on disk. It records the change that it has reached, and is rebuilt whenever it cannot be trusted.
+
+use std::path::Path;
+
+use catchment_graph::NodeId;
+use catchment_model::naming::Reference;
+use tantivy::{
+    DocSet, IndexReader, IndexWriter, ReloadPolicy, Score, TERMINATED, TantivyDocument, TantivyError, Term,
+    directory::MmapDirectory,
+    query::{EnableScoring, Query},
+    schema::{FAST, Field, INDEXED, IndexRecordOption, Schema, TextFieldIndexing, TextOptions},
+};
+
+use super::words::{of_name, words};
+use crate::profile::Profile;
+
+/// The least that tantivy accepts.
+const WRITER_MEMORY: usize = 15_000_000;
+/// Raised whenever nodes are indexed differently, which rebuilds the index.
+const FORMAT: u32 = 1;
+
+#[derive(Clone, Copy)]
+pub struct Fields {
+    id: Field,
+    /// The whole name as one word.
+    pub exact: Field,
+    pub name: Field,
+    pub place: Field,
+    pub columns: Field,
+    pub text: Field,
+}
+
+pub struct Index {
+    pub fields: Fields,
+    reader: IndexReader,
+    writer: parking_lot::Mutex<IndexWriter>,
+    origin: String,
+}
+
+impl Index {
+    /// Opens the index of a store whose log ends at `last_change`, and gives the change that it has reached.
+    pub fn open(directory: &Path, store: &str, last_change: i64) -> tantivy::Result<(Self, i64)> {
+        let (schema, fields) = schema();
+        let origin = format!("{FORMAT}/{store}/");
+        let usable = |index: tantivy::Index| {
+            let reached: i64 = index.load_metas().ok()?.payload?.strip_prefix(&origin)?.parse().ok()?;
+            (reached <= last_change && index.schema() == schema && index.reader().is_ok()).then_some((index, reached))
+        };
+        let (index, reached) = match tantivy::Index::open_in_dir(directory).ok().and_then(usable) {
+            Some(found) => found,
+            None => {
+                if directory.exists() {
+                    std::fs::remove_dir_all(directory)?;
+                }
+                std::fs::create_dir_all(directory)?;
+                (tantivy::Index::open_or_create(MmapDirectory::open(directory)?, schema)?, 0)
+            }
+        };
+        let reader = index.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?;
+        let writer = index.writer_with_num_threads(1, WRITER_MEMORY)?.into();
+        Ok((Self { fields, reader, writer, origin }, reached))
+    }
+
+    pub fn put(&self, id: NodeId, reference: &Reference, profile: &Profile) -> tantivy::Result<()> {
+        let Fields { id: id_field, exact, name, place, columns, text } = self.fields;
+        let (own_name, own_place) = reference.name_and_place();
+        let mut document = TantivyDocument::new();
+        document.add_u64(id_field, id.0.into());
+        document.add_text(exact, words(own_name).concat());
+        document.add_text(name, of_name(own_name));
+        document.add_text(place, words(&format!("{} {own_place}", reference.system())).join(" "));
+        profile.columns.iter().for_each(|column| document.add_text(columns, of_name(&column.name)));
+        let column_notes = profile.columns.iter().filter_map(|column| column.description.as_ref());
+        let labels = profile.tags.iter().chain(&profile.owners).chain(profile.column_tags.values().flatten());
+        for passage in profile.description.iter().chain(column_notes).chain(labels) {
+            document.add_text(text, words(passage).join(" "));
+        }
+        let writer = self.writer.lock();
+        writer.delete_term(Term::from_field_u64(id_field, id.0.into()));
+        writer.add_document(document).map(drop)
+    }
+
+    /// Makes what was put durable and searchable.
+    pub fn commit(&self, reached: i64) -> tantivy::Result<()> {
+        let mut writer = self.writer.lock();
+        let mut commit = writer.prepare_commit()?;
+        commit.set_payload(&format!("{}{reached}", self.origin));
+        commit.commit()?;
+        self.reader.reload()
+    }
+
+    /// Every match, whoever may see it.
+    pub fn matches(&self, query: &dyn Query) -> tantivy::Result<Vec<(NodeId, Score)>> {
+        let searcher = self.reader.searcher();
+        let weight = query.weight(EnableScoring::enabled_from_searcher(&searcher))?;
+        let mut matches = Vec::new();
+        for segment in searcher.segment_readers() {
+            let ids = segment.fast_fields().u64("id")?;
+            let mut scorer = weight.scorer(segment, 1.0)?;
+            while scorer.doc() != TERMINATED {
+                if !segment.is_deleted(scorer.doc()) {
+                    let id =
+                        ids.first(scorer.doc()).ok_or_else(|| TantivyError::InternalError("a hit has no id".into()))?;
+                    matches.push((NodeId(id as u32), scorer.score()));
+                }
+                scorer.advance();
+            }
+        }
+        Ok(matches)
+    }
+}
+
+fn schema() -> (Schema, Fields) {
+    let indexing = TextFieldIndexing::default().set_tokenizer("whitespace").set_index_option(IndexRecordOption::Basic);
+    let options = TextOptions::default().set_indexing_options(indexing.set_fieldnorms(false));
+    let mut schema = Schema::builder();
+    let id = schema.add_u64_field("id", INDEXED | FAST);
+    let [exact, name, place, columns, text] =
+        ["exact", "name", "place", "columns", "text"].map(|field| schema.add_text_field(field, options.clone()));
+    (schema.build(), Fields { id, exact, name, place, columns, text })
+}

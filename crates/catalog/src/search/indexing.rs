@@ -1,0 +1,117 @@
+//! Keeps the search index level with the change log.
+
+use std::{
+    collections::BTreeSet,
+    path::PathBuf,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use catchment_graph::NodeId;
+use catchment_model::{Result, naming::Reference};
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QuerySelect};
+use tokio::sync::Mutex;
+
+use super::index::Index;
+use crate::{Catalog, fault, profile::Profile, store::tables::change};
+
+const CHANGES_A_READ: i64 = 50_000;
+const NODES_A_STEP: usize = 1_000;
+/// Indexing waits for a pause in writing this long, so that it does not slow a bulk load.
+const PAUSE: Duration = Duration::from_millis(500);
+const LONGEST_LAG: Duration = Duration::from_secs(10);
+
+pub struct Search {
+    directory: PathBuf,
+    /// The index and the change it has reached. It is opened on first use, as only a server may write to it.
+    state: Arc<Mutex<Option<(Arc<Index>, i64)>>>,
+}
+
+impl Search {
+    pub fn new(directory: PathBuf) -> Self {
+        Self { directory, state: Arc::default() }
+    }
+}
+
+impl Catalog {
+    pub(crate) async fn index_in_background(&self) {
+        let (mut seen, mut indexed_at) = (0, Instant::now());
+        loop {
+            tokio::time::sleep(PAUSE).await;
+            let last_change = self.memory.read().last_change;
+            if std::mem::replace(&mut seen, last_change) == last_change || indexed_at.elapsed() > LONGEST_LAG {
+                // The cause is already logged, and the next round tries again.
+                let _ = self.fresh_index().await;
+                indexed_at = Instant::now();
+            }
+        }
+    }
+
+    /// The index, holding every change that was acknowledged before this call.
+    pub(super) async fn fresh_index(&self) -> Result<Arc<Index>> {
+        let wanted = self.memory.read().last_change;
+        let mut state = self.search.state.clone().lock_owned().await;
+        if let Some((index, _)) = state.as_ref().filter(|(_, reached)| *reached >= wanted) {
+            return Ok(index.clone());
+        }
+        // The lock goes with the work, which finishes even if this caller hangs up.
+        self.off_thread(move |catalog| {
+            let updated = tokio::runtime::Handle::current().block_on(catalog.update_index(state.take()))?;
+            Ok(state.insert(updated).0.clone())
+        })
+        .await
+    }
+
+    async fn update_index(&self, state: Option<(Arc<Index>, i64)>) -> Result<(Arc<Index>, i64)> {
+        let last_change = self.memory.read().last_change;
+        let (index, reached) = match state {
+            Some(open) => open,
+            None => {
+                let opened = Index::open(&self.search.directory, &self.head().await?.store, last_change);
+                opened.map(|(index, reached)| (Arc::new(index), reached)).map_err(fault::internal)?
+            }
+        };
+        let changed = Vec::from_iter(self.changed_nodes(reached, last_change).await?);
+        for nodes in changed.chunks(NODES_A_STEP) {
+            let profiles = self.full_profiles(nodes, None).await?;
+            for ((&id, (reference, leads)), profile) in nodes.iter().zip(self.references(nodes)).zip(profiles) {
+                // A further name is found by its name alone, and leads to the dataset.
+                index
+                    .put(id, &reference, &if leads { profile } else { Profile::default() })
+                    .map_err(fault::internal)?;
+            }
+        }
+        if !changed.is_empty() {
+            index.commit(last_change).map_err(fault::internal)?;
+        }
+        Ok((index, last_change))
+    }
+
+    /// Each node's reference, and whether it leads its names.
+    fn references(&self, nodes: &[NodeId]) -> Vec<(Reference, bool)> {
+        let memory = self.memory.read();
+        let aliases = memory.links.aliases(None, &memory);
+        nodes.iter().map(|&id| (memory.node(id).reference(), aliases.leader(id) == id)).collect()
+    }
+
+    async fn changed_nodes(&self, after: i64, until: i64) -> Result<BTreeSet<NodeId>> {
+        if after == 0 {
+            return Ok((0..self.memory.read().graph.node_count() as u32).map(NodeId).collect());
+        }
+        let mut changed = BTreeSet::new();
+        for first in (after + 1..=until).step_by(CHANGES_A_READ as usize) {
+            let rows = change::Entity::find()
+                .select_only()
+                .columns([change::Column::Node, change::Column::Other])
+                .filter(change::Column::Number.between(first, until.min(first + CHANGES_A_READ - 1)))
+                .into_tuple::<(Option<i32>, Option<i32>)>();
+            let rows = rows.all(&self.store.reader).await.map_err(fault::store)?;
+            let memory = self.memory.read();
+            let aliases = memory.links.aliases(None, &memory);
+            for id in rows.into_iter().flat_map(|(node, other)| [node, other]).flatten() {
+                changed.extend(aliases.names(&id.into()));
+            }
+        }
+        Ok(changed)
+    }
+}

@@ -1,0 +1,72 @@
+//! SeaORM sends each statement whole, and databases limit its bound values. These split the work.
+
+use std::collections::BTreeSet;
+
+use catchment_model::Result;
+use sea_orm::{
+    ColumnTrait, ConnectionTrait, EntityTrait, IdenStatic, IntoActiveModel, Iterable, ModelTrait, PrimaryKeyToColumn,
+    QueryFilter, Select, Value, sea_query::OnConflict,
+};
+
+use crate::fault;
+
+/// Every full statement has the same text, so the database prepares it once.
+const ROWS_A_STATEMENT: usize = 128;
+const KEYS_A_QUERY: usize = 1_000;
+
+/// Inserts rows, replacing any with the same primary key. No two of them may share one.
+pub async fn save_all<M, E>(db: &impl ConnectionTrait, rows: Vec<M>) -> Result<()>
+where
+    M: ModelTrait<Entity = E> + IntoActiveModel<E::ActiveModel>,
+    E: EntityTrait<Model = M>,
+{
+    let keys: Vec<E::Column> = E::PrimaryKey::iter().map(PrimaryKeyToColumn::into_column).collect();
+    let others: Vec<E::Column> =
+        E::Column::iter().filter(|column| keys.iter().all(|key| key.as_str() != column.as_str())).collect();
+    let mut on_conflict = OnConflict::columns(keys);
+    if others.is_empty() {
+        on_conflict.do_nothing();
+    } else {
+        on_conflict.update_columns(others);
+    }
+    let mut rows = rows.into_iter();
+    while rows.len() > 0 {
+        let chunk: Vec<E::ActiveModel> = rows.by_ref().take(ROWS_A_STATEMENT).map(M::into_active_model).collect();
+        E::insert_many(chunk)
+            .on_conflict(on_conflict.clone())
+            .exec_without_returning(db)
+            .await
+            .map_err(fault::store)?;
+    }
+    Ok(())
+}
+
+pub trait Among<E: EntityTrait> {
+    /// The rows whose `column` holds any of `keys`. No keys, no query.
+    fn among<K: Ord + Clone + Into<Value>>(
+        self,
+        db: &impl ConnectionTrait,
+        column: E::Column,
+        keys: impl IntoIterator<Item = K>,
+    ) -> impl Future<Output = Result<Vec<E::Model>>> + Send;
+}
+
+impl<E: EntityTrait> Among<E> for Select<E> {
+    fn among<K: Ord + Clone + Into<Value>>(
+        self,
+        db: &impl ConnectionTrait,
+        column: E::Column,
+        keys: impl IntoIterator<Item = K>,
+    ) -> impl Future<Output = Result<Vec<E::Model>>> + Send {
+        let keys = Vec::from_iter(BTreeSet::from_iter(keys));
+        let queries: Vec<Self> =
+            keys.chunks(KEYS_A_QUERY).map(|chunk| self.clone().filter(column.is_in(chunk.to_vec()))).collect();
+        async move {
+            let mut rows = Vec::new();
+            for query in queries {
+                rows.extend(query.all(db).await.map_err(fault::store)?);
+            }
+            Ok(rows)
+        }
+    }
+}

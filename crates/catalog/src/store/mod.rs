@@ -1,0 +1,159 @@
+//! The database: opening it, its tables, and reading and writing many rows at once.
+
+mod bulk;
+mod lock;
+pub mod tables;
+
+use std::{path::PathBuf, time::Duration};
+
+pub use bulk::{Among, save_all};
+use catchment_migrations::{Migrator, MigratorTrait};
+use catchment_model::Timestamp;
+pub use lock::ServerLock;
+use sea_orm::{
+    ConnectOptions, ConnectionTrait, Database, DatabaseConnection, DatabaseTransaction, DbBackend, DbErr, EntityTrait,
+    IntoActiveModel, IsolationLevel, SqliteTransactionMode, TransactionOptions, TransactionTrait,
+    sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous},
+};
+
+use self::tables::head;
+use crate::{Location, access::random_hex};
+
+/// The `ended` of a row that still holds.
+pub const OPEN: i64 = i64::MAX;
+const READERS: u32 = 8;
+const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
+/// In KiB, as SQLite takes it. The writer touches many indexes in each commit.
+const WRITER_CACHE: &str = "-65536";
+/// Any number that no other user of the database takes as an advisory lock.
+const MIGRATION_LOCK: i64 = 0x6361_7463_686d_656e;
+
+#[derive(Debug, thiserror::Error)]
+pub enum OpenError {
+    #[error("cannot use {path}: {cause}")]
+    Directory { path: PathBuf, cause: std::io::Error },
+    #[error("--database must be a postgres:// or sqlite:// URL")]
+    UnknownDatabase,
+    #[error("cannot open the store: {0}")]
+    Database(#[from] DbErr),
+    #[error(
+        "the store was written by a newer Catchment (it has migration {0}), and was left as it is; upgrade this binary"
+    )]
+    Newer(String),
+    #[error("another Catchment server is using {0}; stop it, or give this one its own --data")]
+    InUse(PathBuf),
+    #[error("cannot read the store: {0}")]
+    Unreadable(catchment_model::Error),
+}
+
+pub struct Store {
+    /// One connection: writes take turns.
+    writer: DatabaseConnection,
+    pub reader: DatabaseConnection,
+}
+
+enum Engine {
+    Sqlite(PathBuf),
+    Postgres(String),
+}
+
+impl Location {
+    fn engine(&self) -> Result<Engine, OpenError> {
+        match self.database.as_deref() {
+            None => Ok(Engine::Sqlite(self.data.join("catchment.db"))),
+            Some(url) if url.starts_with("postgres://") || url.starts_with("postgresql://") => {
+                Ok(Engine::Postgres(url.to_owned()))
+            }
+            Some(url) if url.starts_with("sqlite:") => {
+                let options: SqliteConnectOptions = url.parse().map_err(|_| OpenError::UnknownDatabase)?;
+                Ok(Engine::Sqlite(options.get_filename().to_owned()))
+            }
+            Some(_) => Err(OpenError::UnknownDatabase),
+        }
+    }
+
+    /// Creates the data directory, readable by its owner only.
+    fn create_directory(&self) -> Result<(), OpenError> {
+        let mut builder = std::fs::DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        builder
+            .recursive(true)
+            .create(&self.data)
+            .map_err(|cause| OpenError::Directory { path: self.data.clone(), cause })
+    }
+}
+
+impl Store {
+    pub async fn open(location: &Location) -> Result<Self, OpenError> {
+        location.create_directory()?;
+        let engine = location.engine()?;
+        let store = Self { writer: connect(&engine, true).await?, reader: connect(&engine, false).await? };
+        store.migrate().await?;
+        Ok(store)
+    }
+
+    /// On SQLite this takes the write lock at once, so that two processes cannot deadlock.
+    pub async fn begin_writing(&self) -> Result<DatabaseTransaction, DbErr> {
+        let mode = self.is_sqlite().then_some(SqliteTransactionMode::Immediate);
+        self.writer.begin_with_options(TransactionOptions { sqlite_transaction_mode: mode, ..Default::default() }).await
+    }
+
+    /// A transaction whose queries all see the same commit.
+    pub async fn begin_snapshot(&self) -> Result<DatabaseTransaction, DbErr> {
+        self.reader.begin_with_config((!self.is_sqlite()).then_some(IsolationLevel::RepeatableRead), None).await
+    }
+
+    fn is_sqlite(&self) -> bool {
+        self.writer.get_database_backend() == DbBackend::Sqlite
+    }
+
+    async fn migrate(&self) -> Result<(), OpenError> {
+        let txn = self.begin_writing().await?;
+        if !self.is_sqlite() {
+            txn.execute_unprepared(&format!("SELECT pg_advisory_xact_lock({MIGRATION_LOCK})")).await?;
+        }
+        let known: Vec<String> = Migrator::migrations().iter().map(|migration| migration.name().to_owned()).collect();
+        let applied = Migrator::get_migration_models(&txn).await?;
+        if let Some(unknown) = applied.into_iter().find(|migration| !known.contains(&migration.version)) {
+            return Err(OpenError::Newer(unknown.version));
+        }
+        Migrator::up(&txn, None).await?;
+        if head::Entity::find().one(&txn).await?.is_none() {
+            let moment = Timestamp::now().0;
+            let first = head::Model {
+                id: 1,
+                store: random_hex::<16>(),
+                moment,
+                graph_moment: moment,
+                access_moment: moment,
+                last_change: 0,
+                last_row: 0,
+            };
+            head::Entity::insert(first.into_active_model()).exec_without_returning(&txn).await?;
+        }
+        Ok(txn.commit().await?)
+    }
+}
+
+async fn connect(engine: &Engine, is_writer: bool) -> Result<DatabaseConnection, DbErr> {
+    let mut options = match engine {
+        Engine::Postgres(url) => ConnectOptions::new(url),
+        Engine::Sqlite(path) => {
+            let path = path.clone();
+            let mut options = ConnectOptions::new("sqlite://catchment.db");
+            options.test_before_acquire(false).map_sqlx_sqlite_opts(move |sqlite| {
+                let sqlite = if is_writer { sqlite.pragma("cache_size", WRITER_CACHE) } else { sqlite };
+                sqlite
+                    .filename(&path)
+                    .create_if_missing(true)
+                    .journal_mode(SqliteJournalMode::Wal)
+                    .synchronous(SqliteSynchronous::Full)
+                    .busy_timeout(BUSY_TIMEOUT)
+            });
+            options
+        }
+    };
+    options.max_connections(if is_writer { 1 } else { READERS }).sqlx_logging(false);
+    Database::connect(options).await
+}

@@ -1,0 +1,70 @@
+//! Talks to a running server.
+
+use std::{sync::Arc, time::Duration};
+
+use anyhow::{Context, bail};
+use serde::{Serialize, de::DeserializeOwned};
+use ureq::{Agent, Body, http::Response, tls::TlsConfig};
+
+use crate::http::Problem;
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+
+#[derive(clap::Args)]
+pub struct ServerArgs {
+    /// The server's address
+    #[arg(long, env = "CATCHMENT_URL", default_value = "http://127.0.0.1:3000")]
+    url: String,
+}
+
+pub struct Client {
+    agent: Agent,
+    url: String,
+    authorization: String,
+}
+
+impl Client {
+    pub fn new(server: ServerArgs) -> anyhow::Result<Self> {
+        // Never an option: other users can read a command line.
+        let token = std::env::var("CATCHMENT_TOKEN").ok().filter(|token| !token.trim().is_empty());
+        let token =
+            token.context("set CATCHMENT_TOKEN to an API token, from your account page or `catchment admin token`")?;
+        #[expect(
+            deprecated,
+            reason = "the PostgreSQL driver brings ring already; a second provider adds minutes to a build"
+        )]
+        let provider = Arc::new(rustls::crypto::ring::default_provider());
+        let tls = TlsConfig::builder().unversioned_rustls_crypto_provider(provider);
+        let config = Agent::config_builder().http_status_as_error(false).timeout_connect(Some(CONNECT_TIMEOUT));
+        Ok(Self {
+            agent: config.tls_config(tls.build()).build().into(),
+            url: server.url.trim_end_matches('/').to_owned(),
+            authorization: format!("Bearer {}", token.trim()),
+        })
+    }
+
+    pub fn get<T: DeserializeOwned>(&self, path: &str, query: &impl Serialize) -> anyhow::Result<T> {
+        let url = format!("{}{path}?{}", self.url, serde_urlencoded::to_string(query)?);
+        self.read(self.agent.get(url).header("Authorization", &self.authorization).call())
+    }
+
+    pub fn post<T: DeserializeOwned>(&self, path: &str, json: &[u8]) -> anyhow::Result<T> {
+        let request = self.agent.post(format!("{}{path}", self.url)).header("Authorization", &self.authorization);
+        self.read(request.content_type("application/json").send(json))
+    }
+
+    fn read<T: DeserializeOwned>(&self, sent: Result<Response<Body>, ureq::Error>) -> anyhow::Result<T> {
+        let url = &self.url;
+        let response =
+            sent.with_context(|| format!("cannot reach {url}; is the server running, and is CATCHMENT_URL right?"))?;
+        let status = response.status();
+        let body = response.into_body().into_with_config().read_to_vec()?;
+        if !status.is_success() {
+            match serde_json::from_slice::<Problem>(&body) {
+                Ok(problem) => bail!("{}", super::printable(&problem.detail)),
+                Err(_) => bail!("{url} answered {status}"),
+            }
+        }
+        serde_json::from_slice(&body).with_context(|| format!("{url} did not answer as Catchment does"))
+    }
+}

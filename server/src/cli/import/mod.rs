@@ -1,0 +1,147 @@
+//! `catchment import`
+
+mod events;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail, ensure};
+use catchment_model::limits::BODY_BYTES;
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+use walkdir::WalkDir;
+
+use super::{
+    client::{Client, ServerArgs},
+    printable,
+};
+use crate::http::BatchReply;
+
+const EVENTS_A_REQUEST: usize = 2_000;
+const BYTES_A_REQUEST: usize = 8 << 20;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// .json and .jsonl files, or folders of them
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Print the summary as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    server: ServerArgs,
+}
+
+#[derive(Default, Serialize)]
+struct Summary {
+    files: usize,
+    imported: usize,
+    failures: Vec<Failure>,
+}
+
+#[derive(Serialize)]
+struct Failure {
+    file: String,
+    line: usize,
+    reason: String,
+}
+
+/// Gathers events into requests, and remembers where each came from.
+struct Sender<'a> {
+    client: Client,
+    progress: ProgressBar,
+    body: Vec<u8>,
+    origins: Vec<(&'a Path, usize)>,
+    summary: Summary,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let files = files(&args.paths)?;
+    let bytes = files.iter().filter_map(|file| file.metadata().ok()).map(|metadata| metadata.len()).sum();
+    let progress =
+        ProgressBar::new(bytes).with_style(ProgressStyle::with_template("{wide_bar} {percent}%  {msg}  {eta} left")?);
+    let summary = Summary { files: files.len(), ..Summary::default() };
+    let mut sender =
+        Sender { client: Client::new(args.server)?, progress, body: Vec::new(), origins: Vec::new(), summary };
+    let sent = files.iter().try_for_each(|file| sender.add_file(file)).and_then(|()| sender.send());
+    sender.progress.finish_and_clear();
+    let Summary { files, imported, failures } = &sender.summary;
+    sent.with_context(|| format!("stopped after {imported} events (importing them again is harmless)"))?;
+    if args.json {
+        println!("{}", serde_json::to_string_pretty(&sender.summary)?);
+    } else {
+        println!("Imported {} from {}.", counted(*imported, "event"), counted(*files, "file"));
+    }
+    ensure!(failures.is_empty(), "{} could not be imported; the rest were kept", counted(failures.len(), "event"));
+    ensure!(*imported > 0, "there are no events in what was given");
+    Ok(())
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Files as given, and the JSON files within folders, by name.
+fn files(paths: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for path in paths {
+        let found = files.len();
+        let is_hidden =
+            |entry: &walkdir::DirEntry| entry.depth() > 0 && entry.file_name().to_string_lossy().starts_with('.');
+        for entry in
+            WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().filter_entry(|e| !is_hidden(e))
+        {
+            let entry = entry.map_err(|error| anyhow::anyhow!("{error}"))?;
+            if !entry.file_type().is_dir() && (entry.depth() == 0 || events::is_event_file(entry.path())) {
+                files.push(entry.into_path());
+            }
+        }
+        if files.len() == found {
+            bail!("{} holds no .json or .jsonl file", path.display());
+        }
+    }
+    Ok(files)
+}
+
+impl<'a> Sender<'a> {
+    fn add_file(&mut self, file: &'a Path) -> anyhow::Result<()> {
+        let opened = std::fs::File::open(file).with_context(|| format!("cannot read {}", file.display()))?;
+        events::for_each(file, self.progress.wrap_read(opened), |line, event| {
+            match event {
+                Ok(event) if event.len() + 2 > BODY_BYTES => {
+                    self.fail(file, line, format!("the event is larger than the limit of {} MiB", BODY_BYTES >> 20));
+                }
+                Ok(event) => {
+                    if self.origins.len() >= EVENTS_A_REQUEST || self.body.len() + event.len() > BYTES_A_REQUEST {
+                        self.send()?;
+                    }
+                    self.body.push(if self.origins.is_empty() { b'[' } else { b',' });
+                    self.body.extend(event.as_bytes());
+                    self.origins.push((file, line));
+                }
+                Err(reason) => self.fail(file, line, reason),
+            }
+            Ok(())
+        })
+    }
+
+    fn send(&mut self) -> anyhow::Result<()> {
+        if self.origins.is_empty() {
+            return Ok(());
+        }
+        let (mut body, origins) = (std::mem::take(&mut self.body), std::mem::take(&mut self.origins));
+        body.push(b']');
+        let reply: BatchReply = self.client.post("/api/v1/lineage/batch", &body)?;
+        self.summary.imported += reply.summary.successful;
+        self.progress.set_message(counted(self.summary.imported, "event"));
+        for failed in reply.failed_events {
+            let &(file, line) = origins.get(failed.index).context("the server refused an event that was not sent")?;
+            self.fail(file, line, failed.reason);
+        }
+        Ok(())
+    }
+
+    fn fail(&mut self, file: &Path, line: usize, reason: String) {
+        self.progress.suspend(|| eprintln!("{}:{line}: {}", file.display(), printable(&reason)));
+        self.summary.failures.push(Failure { file: file.display().to_string(), line, reason });
+    }
+}

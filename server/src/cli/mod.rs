@@ -1,0 +1,68 @@
+//! The command line. Results go to stdout; progress and errors to stderr.
+
+mod admin;
+mod client;
+mod import;
+mod lineage;
+mod serve;
+
+use std::path::PathBuf;
+
+use catchment_catalog::Location;
+
+#[derive(clap::Parser)]
+#[command(name = "catchment", version, about)]
+pub enum Command {
+    /// Run the server
+    Serve(serve::Args),
+    /// Work on the data directory itself
+    #[command(subcommand)]
+    Admin(admin::Command),
+    /// Send OpenLineage events from files and folders to a server
+    Import(import::Args),
+    /// Print the lineage of a dataset, column or job as a tree
+    Lineage(lineage::Args),
+}
+
+impl Command {
+    pub fn run(self) -> anyhow::Result<()> {
+        match self {
+            Self::Serve(args) => on_runtime(serve::run(args)),
+            Self::Admin(command) => on_runtime(command.run()),
+            Self::Import(args) => import::run(args),
+            Self::Lineage(args) => lineage::run(args),
+        }
+    }
+}
+
+fn on_runtime(work: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
+    let is_terminal = std::io::IsTerminal::is_terminal(&std::io::stderr());
+    let quiet_libraries = tracing_subscriber::filter::Targets::new()
+        .with_default(tracing::Level::WARN)
+        .with_target("catchment", tracing::Level::INFO);
+    let logger = tracing_subscriber::fmt().with_writer(std::io::stderr).with_ansi(is_terminal).finish();
+    tracing::subscriber::set_global_default(tracing_subscriber::layer::SubscriberExt::with(logger, quiet_libraries))?;
+    // Rendering a page nests deeply in the dev profile.
+    tokio::runtime::Builder::new_multi_thread().thread_stack_size(8 << 20).enable_all().build()?.block_on(work)
+}
+
+#[derive(clap::Args)]
+pub struct StoreArgs {
+    /// The directory for the search index and, without --database, the SQLite store
+    #[arg(long, value_name = "DIR", env = "CATCHMENT_DATA", default_value = "catchment-data")]
+    data: PathBuf,
+    /// Keep the store in this database, such as postgres://user@host/catchment
+    #[arg(long, value_name = "URL", env = "CATCHMENT_DATABASE", hide_env_values = true)]
+    database: Option<String>,
+}
+
+impl From<StoreArgs> for Location {
+    fn from(args: StoreArgs) -> Self {
+        Self { data: args.data, database: args.database }
+    }
+}
+
+/// Text from the catalog, without the control characters that could drive a terminal.
+fn printable(text: &str) -> String {
+    text.replace(char::is_control, "\u{fffd}")
+}

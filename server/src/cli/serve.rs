@@ -1,0 +1,76 @@
+//! `catchment serve`
+
+use std::{net::SocketAddr, time::Duration};
+
+use anyhow::Context;
+use axum::serve::ListenerExt;
+use catchment_catalog::{Catalog, Location, ServerLock};
+use tokio::{net::TcpListener, signal};
+
+use super::StoreArgs;
+use crate::{demo, http};
+
+/// How long requests under way get to finish once the server is told to stop.
+const DRAIN: Duration = Duration::from_secs(10);
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    store: StoreArgs,
+    /// The address to listen on. Port 0 picks a free one
+    #[arg(long, value_name = "ADDR", env = "CATCHMENT_LISTEN", default_value = "127.0.0.1:3000")]
+    listen: String,
+    /// Fill an empty store with a sample company, and print sign-ins for it
+    #[arg(long)]
+    demo: bool,
+}
+
+pub async fn run(args: Args) -> anyhow::Result<()> {
+    let location = Location::from(args.store);
+    let _lock = ServerLock::acquire(&location)?;
+    let listener = TcpListener::bind(&args.listen).await;
+    let listener =
+        listener.with_context(|| format!("cannot listen on {}; choose another address with --listen", args.listen))?;
+    let catalog = Catalog::open(&location).await?;
+    let sign_ins = if args.demo { demo::install(&catalog).await? } else { Vec::new() };
+    let setup = catalog.offer_setup().await?;
+    let router = http::router(catalog.clone());
+
+    let url = browsable(listener.local_addr()?);
+    println!("Catchment is at {url}");
+    if let Some(secret) = setup {
+        println!("Create the first admin with this one-time link: {url}/setup?secret={secret}");
+    }
+    for demo::SignIn { user, password, note } in sign_ins {
+        println!("  sign in as {user:<8} with password {password}   ({note})");
+    }
+
+    // Answers are small, and must not wait for more to send.
+    let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
+    tokio::spawn(async move { catalog.keep_up().await });
+    let serving = axum::serve(listener, router.into_make_service()).with_graceful_shutdown(stop_signal());
+    tokio::select! {
+        served = tokio::spawn(serving.into_future()) => served??,
+        () = async { stop_signal().await; tokio::time::sleep(DRAIN).await } => {}
+    }
+    Ok(())
+}
+
+fn browsable(address: SocketAddr) -> String {
+    if address.ip().is_unspecified() {
+        format!("http://localhost:{}", address.port())
+    } else {
+        format!("http://{address}")
+    }
+}
+
+async fn stop_signal() {
+    #[cfg(unix)]
+    if let Ok(mut terminate) = signal::unix::signal(signal::unix::SignalKind::terminate()) {
+        tokio::select! {
+            _ = terminate.recv() => return,
+            _ = signal::ctrl_c() => return,
+        }
+    }
+    let _ = signal::ctrl_c().await;
+}

@@ -1,0 +1,66 @@
+//! A sample company, ACME. Its catalog is made as any other would be: from a week of OpenLineage events.
+
+mod events;
+
+use anyhow::ensure;
+use catchment_catalog::{Catalog, Viewer, generate_password};
+use catchment_intake::openlineage::observe;
+use catchment_model::{
+    Timestamp,
+    access::{Action, Persona, UserSettings},
+    connection::ConnectionSettings,
+};
+
+/// The analyst's persona, whose presence marks a store as the demo's.
+const ANALYST: &str = "acme-analyst";
+const STEWARD: &str = "acme-steward";
+
+pub struct SignIn {
+    pub user: &'static str,
+    pub password: String,
+    pub note: &'static str,
+}
+
+/// Fills an empty store. On each start it gives the demo's users new passwords.
+pub async fn install(catalog: &Catalog) -> anyhow::Result<Vec<SignIn>> {
+    let admin = catalog.operator().await?;
+    if !catalog.personas(&admin)?.contains_key(ANALYST) {
+        let is_unused = catalog.connections(&admin).await?.is_empty() && !catalog.admin_can_sign_in();
+        ensure!(is_unused, "--demo needs a store that is not in use; give it another --data");
+        fill(catalog, &admin).await?;
+    }
+    let users = [
+        ("admin", "admin", vec![], "sees and does everything"),
+        ("steward", STEWARD, vec!["team:analytics".to_owned()], "sees everything"),
+        ("analyst", ANALYST, vec!["team:merchandising".to_owned()], "sees only the warehouse"),
+    ];
+    let mut sign_ins = Vec::new();
+    for (user, persona, owners, note) in users {
+        let password = generate_password();
+        let settings =
+            UserSettings { persona: persona.to_owned(), owners: Some(owners), password: Some(password.clone()) };
+        catalog.put_user(&admin, user, settings).await?;
+        sign_ins.push(SignIn { user, password, note });
+    }
+    Ok(sign_ins)
+}
+
+async fn fill(catalog: &Catalog, admin: &Viewer) -> anyhow::Result<()> {
+    let company = events::Company::acme()?;
+    for (name, system) in &company.systems {
+        let settings =
+            ConnectionSettings { kind: system.kind.clone(), addresses: Some(vec![system.namespace.clone()]) };
+        catalog.put_connection(admin, name, settings).await?;
+    }
+    // A commit a night, so that History has a story to tell.
+    for night in company.nights(Timestamp::now()) {
+        let observations = night.iter().map(|event| observe(event.to_string().as_bytes())).collect::<Result<_, _>>()?;
+        catalog.record(admin, observations).await?.into_iter().collect::<Result<(), _>>()?;
+    }
+    let persona = |connections: &[&str], can: &[Action]| Persona {
+        connections: connections.iter().map(ToString::to_string).collect(),
+        can: can.to_vec(),
+    };
+    catalog.put_persona(admin, STEWARD, &persona(&["*"], &[Action::Read, Action::Query, Action::Curate])).await?;
+    Ok(catalog.put_persona(admin, ANALYST, &persona(&["warehouse", "dbt"], &[Action::Read])).await?)
+}

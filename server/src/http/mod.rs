@@ -1,0 +1,37 @@
+//! The routes. Each decodes a request, calls the catalog and encodes its answer; no rule lives here.
+
+mod api;
+mod assets;
+mod body;
+mod extract;
+mod guard;
+mod portal;
+mod problem;
+mod sign_in;
+
+pub use api::BatchReply;
+use axum::{Router, extract::DefaultBodyLimit, middleware, routing::get};
+use catchment_catalog::Catalog;
+use catchment_model::limits::SMALL_BODY_BYTES;
+pub use problem::Problem;
+use tower_http::{CompressionLevel, catch_panic::CatchPanicLayer, compression::CompressionLayer};
+
+pub fn router(catalog: Catalog) -> Router {
+    let pages = portal::routes(catalog.clone()).merge(assets::routes());
+    api::routes()
+        .merge(sign_in::routes())
+        .route("/healthz", get("ok"))
+        .with_state(catalog.clone())
+        .merge(pages.layer(CompressionLayer::new().quality(CompressionLevel::Precise(3))))
+        .method_not_allowed_fallback(problem::wrong_method)
+        .layer((
+            CatchPanicLayer::custom(problem::panicked),
+            middleware::from_fn_with_state(catalog, guard::guard),
+            DefaultBodyLimit::max(SMALL_BODY_BYTES),
+        ))
+}
+
+/// Whether a path is for people, and so answered with pages instead of problems.
+fn is_page(path: &str) -> bool {
+    !["/api", "/portal/", "/ingestion", "/v1/", "/mcp", "/metrics"].iter().any(|prefix| path.starts_with(prefix))
+}
