@@ -27,6 +27,8 @@ pub struct Draft {
     added_names: HashMap<(ConnectionId, NodeKey), NodeId>,
     revised: BTreeMap<NodeId, Node>,
     links: HashMap<(LinkKind, NodeId, NodeId), Link>,
+    /// The new links that make two names one dataset, from either end.
+    merges: HashMap<NodeId, Vec<NodeId>>,
     retirements: HashMap<NodeId, Vec<Retirement>>,
 }
 
@@ -51,6 +53,7 @@ impl Draft {
             added_names: HashMap::default(),
             revised: BTreeMap::new(),
             links: HashMap::default(),
+            merges: HashMap::default(),
             retirements: HashMap::default(),
         }
     }
@@ -77,10 +80,26 @@ impl Draft {
         }
     }
 
-    /// The names of a node before this commit's links, the leader first.
+    /// The names of a node. The first is the one that led them before this commit.
     pub fn names(&self, id: NodeId) -> Vec<NodeId> {
         let memory = self.memory.read();
-        memory.links.aliases(None, &memory).names(&id).to_vec()
+        let aliases = memory.links.aliases(None, &memory);
+        let (mut names, mut next) = (aliases.names(&id).to_vec(), 0);
+        while let Some(&name) = names.get(next) {
+            for other in self.merges.get(&name).into_iter().flatten() {
+                if !names.contains(other) {
+                    names.extend(aliases.names(other));
+                }
+            }
+            next += 1;
+        }
+        names
+    }
+
+    /// Whether the last that was heard of a dataset, under any name, is that it was dropped or renamed.
+    pub fn is_retired(&self, id: NodeId) -> bool {
+        let heard = self.names(id).into_iter().map(|name| self.with_node(name, Node::last_heard));
+        heard.max().is_some_and(|(_, exists)| !exists)
     }
 
     /// The node of this name, added along with its connection if need be.
@@ -139,15 +158,22 @@ impl Draft {
 
     /// Says whether it is news.
     pub fn retire(&mut self, retirement: Retirement) -> bool {
-        let is_news = self.next_retirement(retirement.node, retirement.at).is_none_or(|next| next.at != retirement.at);
+        let is_news = self.next_of_name(retirement.node, retirement.at).is_none_or(|next| next.at != retirement.at);
         if is_news {
             self.retirements.entry(retirement.node).or_default().push(retirement);
         }
         is_news
     }
 
-    /// The first drop or rename of a name at or after `from`.
+    /// The first drop or rename of a dataset, under any of its names, at or after `from`.
     pub fn next_retirement(&self, node: NodeId, from: Timestamp) -> Option<Retirement> {
+        if self.retirements.is_empty() && self.memory.read().retirements.is_empty() {
+            return None;
+        }
+        self.names(node).into_iter().filter_map(|name| self.next_of_name(name, from)).min_by_key(|next| next.at)
+    }
+
+    fn next_of_name(&self, node: NodeId, from: Timestamp) -> Option<Retirement> {
         let memory = self.memory.read();
         let stored = memory.retirements.get(&node);
         let stored = stored.and_then(|all| all.get(all.partition_point(|retirement| retirement.at < from)));
@@ -206,19 +232,22 @@ impl Draft {
 }
 
 impl Commit<'_> {
-    /// Links two nodes, unless they are linked already.
-    pub fn link(&mut self, author: &Author, kind: LinkKind, node: NodeId, other: NodeId) {
+    /// Links two nodes, and says whether that is news.
+    pub fn link(&mut self, author: &Author, kind: LinkKind, node: NodeId, other: NodeId) -> bool {
         let earlier = self.draft.memory.read().links.latest(kind, node, other).copied();
         // A symlink ends only when a person parts the names, and ingestion never undoes that.
         let is_settled = earlier.is_some_and(|link| link.is_open() || kind == LinkKind::Symlink);
         if node == other || is_settled || self.draft.links.contains_key(&(kind, node, other)) {
-            return;
+            return false;
         }
         let link = Link { id: self.next_row(), kind, node, other, began: self.moment, ended: Timestamp(OPEN) };
         self.draft.links.insert((kind, node, other), link);
         if kind != LinkKind::Parent {
+            self.draft.merges.entry(node).or_default().push(other);
+            self.draft.merges.entry(other).or_default().push(node);
             self.log(author, node, Some(other), &Change::Merged);
         }
+        true
     }
 
     /// Logs the nodes that were added since `mark`.

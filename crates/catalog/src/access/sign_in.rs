@@ -56,6 +56,8 @@ impl Catalog {
     /// Gives the stored hash that the password matched.
     async fn check_password(&self, name: &str, password: String) -> Result<String> {
         self.gate.throttle.attempt(name)?;
+        // Another process may have just set it.
+        self.follow().await?;
         let stored = self.directory.read().accounts.get(name).and_then(|account| account.row.password_hash.clone());
         let is_right = self.gate.verify(password, stored.clone()).await?;
         let stored = stored.filter(|_| is_right).ok_or_else(wrong_password)?;

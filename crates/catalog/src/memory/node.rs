@@ -82,6 +82,11 @@ impl Node {
         self.retired_at.is_some() && self.retired_at >= self.seen_at
     }
 
+    /// When it was last heard of, and whether it existed then. The greatest among a dataset's names speaks for all.
+    pub fn last_heard(&self) -> (Option<Timestamp>, bool) {
+        (self.retired_at.max(self.seen_at), !self.is_retired())
+    }
+
     pub fn from_row(row: node::Model) -> Result<Self> {
         let (reference, kind) = (fault::from_name(&row.reference)?, fault::from_name(&row.kind)?);
         Ok(Self {

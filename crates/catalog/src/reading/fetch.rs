@@ -115,8 +115,9 @@ impl Catalog {
         };
         // Memory knows only the present; the change log says what had become of it by then.
         use change::Column::{At, Kind, Node, Number, Other};
-        let own = Condition::all().add(Node.eq(i32::from(id))).add(Kind.is_in(["dropped", "recreated"]));
-        let renamed = Condition::all().add(Other.eq(i32::from(id))).add(Kind.eq("renamed"));
+        let names = self.see(viewer, as_of, |sight| sight.stored_names(id));
+        let own = Condition::all().add(Node.is_in(names.clone())).add(Kind.is_in(["dropped", "recreated"]));
+        let renamed = Condition::all().add(Other.is_in(names)).add(Kind.eq("renamed"));
         let last = change::Entity::find().filter(Condition::any().add(own).add(renamed)).filter(At.lte(moment.0));
         let last = last.order_by_desc(Number).one(&self.store.reader).await.map_err(fault::store)?;
         Ok(last.filter(|row| row.kind != "recreated").map(|row| {

@@ -86,11 +86,8 @@ impl Sight<'_> {
 
     /// The name under which the node was dropped or renamed, if that is the last that was heard of it.
     pub fn retired_name(&self, id: NodeId) -> Option<NodeId> {
-        let last_heard = |name: &NodeId| {
-            let node = self.node(*name);
-            (node.retired_at.max(node.seen_at), !node.is_retired())
-        };
-        self.names(&id).iter().copied().max_by_key(last_heard).filter(|&name| self.node(name).is_retired())
+        let last = self.names(&id).iter().copied().max_by_key(|&name| self.node(name).last_heard());
+        last.filter(|&name| self.node(name).is_retired())
     }
 
     pub fn last_written(&self, id: NodeId) -> Option<LastWrite> {

@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use catchment_graph::NodeId;
 use catchment_model::{
     Error, Result, Timestamp,
-    observation::{Lifecycle, Lineage, NodeReport, Observation, Scope, Slot, WriterIdentity},
+    observation::{Lineage, NodeReport, Observation, Scope, Slot, WriterIdentity},
 };
 
 use super::{
     edges::{self, Statement},
     facts::{self, Stated},
-    lifecycle::Retired,
+    lifecycle::Unsettled,
     runs::{self, JobNews, RunRecord},
     writer::{Writer, first_forbidden},
 };
@@ -28,7 +28,7 @@ pub struct Batch {
     /// By writer.
     pub statements: BTreeMap<i64, Statement>,
     pub stated: Stated,
-    pub retired: Vec<Retired>,
+    pub unsettled: Vec<Unsettled>,
 }
 
 impl Batch {
@@ -57,10 +57,6 @@ impl Batch {
             commit.link(&writer.author(), LinkKind::Address, twin, node);
         }
 
-        // A drop ends a dataset under every name that it has.
-        let names = |draft: &Draft, slot: Slot| -> Vec<NodeId> {
-            draft.names(id(slot)).into_iter().chain(reports[slot.index()].same_as.iter().copied().map(id)).collect()
-        };
         match lineage {
             Lineage::Silent => {}
             Lineage::Edges { into, replaces } => {
@@ -74,9 +70,7 @@ impl Batch {
                     .add(&writer, at, into, replaces);
             }
             Lineage::Declared(flow) => self.add_run(&writer, RunRecord::declared(at, flow, id)),
-            Lineage::Run(run) => {
-                self.add_run(&writer, RunRecord::reported(at, run, id, |slot| names(&commit.draft, slot)))
-            }
+            Lineage::Run(run) => self.add_run(&writer, RunRecord::reported(at, run, id)),
         }
         for (report, &node) in reports.into_iter().zip(&ids) {
             self.describe(commit, &writer, at, node, report, id);
@@ -109,9 +103,10 @@ impl Batch {
         if let Some(kind) = report.kind.filter(|&kind| commit.draft.with_node(node, |known| known.link.kind != kind)) {
             commit.draft.node_mut(node).link.kind = kind;
         }
-        let other_names: Vec<NodeId> = report.same_as.into_iter().map(id).collect();
-        for &other in &other_names {
-            commit.link(&writer.author(), LinkKind::Symlink, node, other);
+        for other in report.same_as {
+            if commit.link(&writer.author(), LinkKind::Symlink, node, id(other)) {
+                self.unsettled.push(Unsettled { node, reporter: writer.viewer.clone() });
+            }
         }
         if let Some(parent) = report.parent {
             commit.link(&writer.author(), LinkKind::Parent, node, id(parent));
@@ -119,14 +114,8 @@ impl Batch {
         for (authority, fact) in report.facts {
             self.stated.add(writer, at, node, authority, fact);
         }
-        match report.lifecycle {
-            Some(Lifecycle::Dropped) => {
-                for name in commit.draft.names(node).into_iter().chain(other_names) {
-                    self.befall(commit, writer, at, name, Lifecycle::Dropped);
-                }
-            }
-            Some(lifecycle) => self.befall(commit, writer, at, node, lifecycle.map(id)),
-            None => {}
+        if let Some(lifecycle) = report.lifecycle {
+            self.befall(commit, writer, at, node, lifecycle.map(id));
         }
     }
 }

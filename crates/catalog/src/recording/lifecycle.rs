@@ -7,11 +7,12 @@ use super::{batch::Batch, writer::Writer};
 use crate::{
     Viewer,
     commit::Commit,
-    memory::{Node, Retirement, Written},
+    memory::{Retirement, Written},
 };
 
-/// A name that was newly dropped or renamed, so that the jobs which use it need another look.
-pub struct Retired {
+/// A dataset that was newly dropped, renamed or found under another name, so that the jobs which use it may need
+/// another look.
+pub struct Unsettled {
     pub node: NodeId,
     pub reporter: Viewer,
 }
@@ -28,9 +29,9 @@ impl Batch {
         match event {
             Lifecycle::Exists => see(commit, writer, at, node),
             Lifecycle::Dropped => {
-                let was_retired = commit.draft.with_node(node, Node::is_retired);
+                let was_retired = commit.draft.is_retired(node);
                 self.retire(commit, writer, Retirement { node, at, successor: None });
-                if !was_retired && commit.draft.with_node(node, Node::is_retired) {
+                if !was_retired && commit.draft.is_retired(node) {
                     commit.log(&writer.author(), node, None, &Change::Dropped);
                 }
             }
@@ -52,7 +53,7 @@ impl Batch {
         if is_news {
             let node = commit.draft.node_mut(retirement.node);
             node.retired_at = node.retired_at.max(Some(retirement.at));
-            self.retired.push(Retired { node: retirement.node, reporter: writer.viewer.clone() });
+            self.unsettled.push(Unsettled { node: retirement.node, reporter: writer.viewer.clone() });
         }
         is_news
     }
@@ -71,10 +72,9 @@ fn see(commit: &mut Commit, writer: &Writer, at: Timestamp, id: NodeId) {
     if commit.draft.with_node(id, |known| known.seen_at >= Some(at)) {
         return;
     }
-    let node = commit.draft.node_mut(id);
-    let was_retired = node.is_retired();
-    node.seen_at = Some(at);
-    if was_retired && !node.is_retired() {
+    let was_retired = commit.draft.is_retired(id);
+    commit.draft.node_mut(id).seen_at = Some(at);
+    if was_retired && !commit.draft.is_retired(id) {
         commit.log(&writer.author(), id, None, &Change::Recreated);
     }
 }

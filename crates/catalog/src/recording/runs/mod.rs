@@ -154,19 +154,23 @@ fn take_effect(commit: &mut Commit, batch: &mut Batch, writer: &Writer, at: Time
 
 /// A drop or rename concerns every job whose runs name the dataset.
 async fn add_jobs_of_retired(commit: &Commit<'_>, batch: &Batch, jobs: &mut BTreeMap<NodeId, JobNews>) -> Result<()> {
-    let nodes = batch.retired.iter().map(|retired| i32::from(retired.node));
+    let draft = &commit.draft;
+    let retired =
+        batch.unsettled.iter().filter(|dataset| draft.next_retirement(dataset.node, Timestamp(i64::MIN)).is_some());
+    let names = retired.flat_map(|dataset| draft.names(dataset.node).into_iter().map(|name| (name, &dataset.reporter)));
+    let names: Vec<(NodeId, &Viewer)> = names.filter(|&(name, _)| !draft.is_new(name)).collect();
+    let stored = names.iter().map(|&(name, _)| i32::from(name));
     let watchers =
-        retirement_watcher::Entity::find().among(&commit.txn, retirement_watcher::Column::Node, nodes).await?;
-    let memory = commit.draft.memory.read();
-    for retired in batch.retired.iter().filter(|retired| memory.has(retired.node)) {
-        let edges =
-            [Side::Upstream, Side::Downstream].into_iter().flat_map(|side| memory.graph.edges(retired.node, side));
+        retirement_watcher::Entity::find().among(&commit.txn, retirement_watcher::Column::Node, stored).await?;
+    let memory = draft.memory.read();
+    for (name, reporter) in names {
+        let edges = [Side::Upstream, Side::Downstream].into_iter().flat_map(|side| memory.graph.edges(name, side));
         let writers = edges.filter(|(_, claim)| claim.writer_kind == WriterKind::OpenLineage);
-        let watching = watchers.iter().filter(|row| NodeId::from(row.node) == retired.node).map(|row| row.job.into());
+        let watching = watchers.iter().filter(|row| NodeId::from(row.node) == name).map(|row| row.job.into());
         for job in writers.filter_map(|(_, claim)| claim.writer_node).chain(watching) {
-            let writer = || Writer::of_node(WriterKind::OpenLineage, job, retired.reporter.clone());
+            let writer = || Writer::of_node(WriterKind::OpenLineage, job, reporter.clone());
             let news = jobs.entry(job).or_insert_with(|| JobNews::new(&writer()));
-            news.reporters.push(retired.reporter.clone());
+            news.reporters.push(reporter.clone());
             news.needs_all_runs = true;
         }
     }

@@ -98,20 +98,9 @@ impl Standing {
 }
 
 impl RunRecord {
-    /// `names` gives all the names of a dataset, for a drop.
-    pub fn reported(
-        at: Timestamp,
-        run: RunReport,
-        id: impl Fn(Slot) -> NodeId + Copy,
-        names: impl Fn(Slot) -> Vec<NodeId>,
-    ) -> (String, Self) {
+    pub fn reported(at: Timestamp, run: RunReport, id: impl Fn(Slot) -> NodeId + Copy) -> (String, Self) {
         let stamp = Stamp(at, u8::from(run.state == RunState::Running) + 2 * u8::from(run.state.is_final()));
-        let dropped = run.flow.outputs.iter().filter(|(_, output)| output.lifecycle == Some(Lifecycle::Dropped));
-        let dropped: Vec<NodeId> = dropped.flat_map(|(&slot, _)| names(slot)).collect();
-        let mut flow = Flow::new(run.flow, stamp, id);
-        for name in dropped {
-            flow.outputs.entry(name).or_default().lifecycle = Some(stamp.on(Lifecycle::Dropped));
-        }
+        let flow = Flow::new(run.flow, stamp, id);
         let (gathered, window) =
             if run.snapshot && !flow.is_empty() { (Flow::default(), Some(stamp.on(flow))) } else { (flow, None) };
         let record = Self {
@@ -146,14 +135,14 @@ impl RunRecord {
         self.ending = self.ending.into_iter().chain(other.ending).min();
         self.continuous |= other.continuous;
         self.parent_run = self.parent_run.take().max(other.parent_run);
-        keep_newer(&mut self.error, other.error);
+        keep_newer(&mut self.error, other.error, greater);
         for (name, facet) in other.facets {
             let mut kept = self.facets.remove(&name);
-            keep_newer(&mut kept, Some(facet));
+            keep_newer(&mut kept, Some(facet), greater);
             self.facets.extend(kept.map(|facet| (name, facet)));
         }
         self.gathered.merge(other.gathered);
-        keep_newer(&mut self.window, other.window);
+        keep_newer(&mut self.window, other.window, Flow::merge);
     }
 
     pub fn flow(&self) -> Flow {
@@ -227,10 +216,10 @@ impl Output {
     }
 
     fn merge(&mut self, other: Self) {
-        keep_newer(&mut self.columns, other.columns);
-        keep_newer(&mut self.stated_sources, other.stated_sources);
-        keep_newer(&mut self.inferred_sources, other.inferred_sources);
-        keep_newer(&mut self.lifecycle, other.lifecycle);
+        keep_newer(&mut self.columns, other.columns, greater);
+        keep_newer(&mut self.stated_sources, other.stated_sources, BTreeSet::extend);
+        keep_newer(&mut self.inferred_sources, other.inferred_sources, BTreeSet::extend);
+        keep_newer(&mut self.lifecycle, other.lifecycle, greater);
     }
 }
 
@@ -240,11 +229,18 @@ impl Stamp {
     }
 }
 
-fn keep_newer<T: Serialize>(kept: &mut Option<Stamped<T>>, other: Option<Stamped<T>>) {
-    let Some(other) = other else { return };
-    let by_content = |kept: &Stamped<T>| fault::to_json(&kept.value).cmp(&fault::to_json(&other.value));
-    if kept.as_ref().is_none_or(|kept| kept.stamp.cmp(&other.stamp).then_with(|| by_content(kept)).is_lt()) {
-        *kept = Some(other);
+/// `settle_tie` must not care which of two values came first.
+fn keep_newer<T>(kept: &mut Option<Stamped<T>>, other: Option<Stamped<T>>, settle_tie: impl FnOnce(&mut T, T)) {
+    match (kept, other) {
+        (Some(kept), Some(other)) if kept.stamp == other.stamp => settle_tie(&mut kept.value, other.value),
+        (kept, Some(other)) if kept.as_ref().is_none_or(|kept| kept.stamp < other.stamp) => *kept = Some(other),
+        _ => {}
+    }
+}
+
+fn greater<T: Serialize>(kept: &mut T, other: T) {
+    if fault::to_json(kept) < fault::to_json(&other) {
+        *kept = other;
     }
 }
 

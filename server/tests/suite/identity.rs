@@ -1,0 +1,73 @@
+//! One table is one node, whoever reports it.
+
+use serde_json::json;
+
+use crate::support::*;
+
+#[test]
+fn spellings_meet_in_one_node_that_keeps_the_first() {
+    let server = Server::start();
+    let snowflake = |name: &str| json!([{ "namespace": "snowflake://acme-eu", "name": name }]);
+    server.emit(made("x", &["a"], 1).with("/outputs", snowflake("DW.PUBLIC.Orders")));
+    server.emit(made("b", &[], 2).with("/inputs", snowflake("dw.public.orders")));
+    assert_eq!(server.edges("mcp:dataset:(snowflake,acme-eu,dw.PUBLIC.ORDERS)", &[]), ["Orders>b", "a>Orders"]);
+}
+
+#[test]
+fn connections_are_named_after_their_authority_and_a_clash_gets_its_kind() {
+    let server = Server::start();
+    for namespace in ["s3://lake", "gs://lake", "bigquery", "postgresql://DB"] {
+        server.emit(described("t", 1, json!({})).with("/dataset/namespace", json!(namespace)));
+    }
+    let connections = server.get("/api/v1/connections", &[]).ok();
+    assert_eq!(each(&connections, "name"), ["bigquery", "db:5432", "gs:lake", "lake"]);
+    assert_eq!(each(&connections, "kind"), ["bigquery", "postgres", "gs", "s3"]);
+}
+
+#[test]
+fn a_late_symlink_joins_two_graphs_with_their_columns() {
+    let server = Server::start();
+    let (file, file_reference) =
+        (json!({ "namespace": "s3://lake", "name": "t.parquet" }), "mcp:dataset:(s3,lake,t.parquet)");
+    let written = made("x", &["a"], 1).with("/outputs", json!([file])).output("schema", schema(&["id int"]));
+    server.emit(written.clone().output("columnLineage", copies(&[("id", "a.id")])));
+    server.emit(made("report", &["t"], 2).output("columnLineage", copies(&[("id", "t.id")])));
+    let before = now();
+    server.emit(written.output("symlinks", json!({ "identifiers": [dataset("t")] })));
+
+    assert_eq!(server.edges(&table("a"), &[]), ["a>t", "t>report"]);
+    assert_eq!(server.edges(&column("report", "id"), &[]), ["a.id>t.id", "t.id>report.id"]);
+    let record = server.fetch(file_reference);
+    assert_eq!((&record["reference"], &record["columns"][0]["type"]), (&json!(table("t")), &json!("int")));
+    assert_eq!(each(&record["also_known_as"], "name"), ["t.parquet"]);
+    assert_eq!(server.search("parquet"), ["t"]);
+    assert_eq!(server.edges(&table("a"), &[("as_of", &before)]), ["a>t.parquet"]);
+}
+
+#[test]
+fn an_address_learned_later_joins_two_graphs_until_it_is_taken_away() {
+    let server = Server::start();
+    let set = |addresses: &[&str]| {
+        server.put("/api/v1/connections/warehouse", json!({ "kind": "postgres", "addresses": addresses }))
+    };
+    set(&["postgres://db"]).ok();
+    server.emit_all([made("t", &["a"], 1), made("replica/report", &["replica/t"], 2)]);
+    let t = "mcp:dataset:(postgres,warehouse,dw.public.t)";
+    assert_eq!(server.edges(t, &[]), ["a>t"]);
+
+    set(&["postgres://db", "postgres://replica"]).ok();
+    server.emit(made("replica/late", &["replica/t"], 3));
+    assert_eq!(server.edges(t, &[]), ["a>t", "t>late", "t>report"]);
+    assert_eq!(server.fetch(&table("replica/late"))["reference"], "mcp:dataset:(postgres,warehouse,dw.public.late)");
+    assert_eq!(each(&server.get("/api/v1/connections", &[]).ok(), "name"), ["etl", "warehouse"]);
+
+    set(&["postgres://db"]).ok();
+    assert_eq!(server.edges(t, &[]), ["a>t"]);
+    assert_eq!(server.edges(&table("replica/t"), &[]), ["t>late", "t>report"]);
+    assert!(
+        server
+            .put("/api/v1/connections/warehouse", json!({ "kind": "mysql" }))
+            .problem(409)
+            .contains("kind cannot change")
+    );
+}

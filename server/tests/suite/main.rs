@@ -1,0 +1,16 @@
+//! The product as its users meet it: the real binary, over HTTP and on the command line.
+//!
+//! With `CATCHMENT_TEST_POSTGRES` set to a server's URL, every test gets a database of its own there instead of SQLite.
+
+mod access;
+mod command_line;
+mod facets;
+mod identity;
+mod intake;
+mod outside;
+mod properties;
+mod reach;
+mod reading;
+mod runs;
+mod store;
+mod support;

@@ -1,0 +1,116 @@
+//! What is out of reach looks like what does not exist.
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+const OPEN: &[&str] = &["db:*", "etl"];
+
+#[test]
+fn a_walk_stops_at_the_edge_of_reach() {
+    let server = Server::start();
+    server.emit_all([made("vault/b", &["a"], 1), made("c", &["vault/b"], 2), made("d", &["c"], 3)]);
+    let analyst = server.user("analyst", OPEN, &["read"]);
+    assert_eq!(analyst.edges(&table("d"), &[("depth", "9")]), ["c>d"]);
+    assert_eq!(analyst.walk(&table("c"), &[("limit", "2")])["truncated"], false);
+    assert_eq!(analyst.search("vault b"), [""; 0]);
+    let refusal = |name: &str| {
+        analyst.get("/api/v1/fetch", &[("reference", &table(name))]).problem(404).replace(&table(name), "")
+    };
+    assert_eq!(refusal("vault/b"), refusal("vault/ghost"));
+}
+
+#[test]
+fn globs_cover_paths_and_exclude() {
+    let server = Server::start();
+    server.emit(made("t", &["sales", "salaries", "other/sales"], 1));
+    for (place, (globs, expected)) in [
+        (&["*", "!*/*.salaries"][..], &["sales>t", "sales>t"][..]),
+        (&["db:5432/dw.public.*", "!db:5432/dw.public.sal*ies"], &["sales>t"]),
+        (&["*", "!other:*"], &["salaries>t", "sales>t"]),
+        (&["*/*.t", "*sales"], &[]),
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        assert_eq!(server.user(&format!("u{place}"), globs, &["read"]).edges(&table("t"), &[]), expected, "{globs:?}");
+    }
+    server.user("nothing", &[], &["read"]).get("/api/v1/fetch", &[("reference", &table("t"))]).problem(404);
+    server.user("blind", &["*"], &["ingest"]).get("/api/v1/fetch", &[("reference", &table("t"))]).problem(404);
+}
+
+#[test]
+fn hidden_writers_are_neither_named_nor_counted() {
+    let server = Server::start();
+    server.emit_all(["one", "two"].map(|name| run(name, "1", "COMPLETE", 1).reads(&["a"]).writes(&["b"])));
+    let record = server.user("analyst", &["db:*"], &["read"]).fetch(&table("b"));
+    assert_eq!(each(&record["upstream"], "writer_ref"), ["null"]);
+    assert_eq!((&record["upstream"][0]["written_by"], &record["last_written"]["by"]), (&Value::Null, &Value::Null));
+}
+
+#[test]
+fn recording_needs_ingest_on_everything_it_touches() {
+    let server = Server::start();
+    server.emit(made("t", &["vault/secret"], 1));
+    let tenant = server.user("tenant", OPEN, &["read", "ingest"]);
+    let refusal = |event: Event| tenant.post("/api/v1/lineage", event.0).problem(403);
+    assert_eq!(
+        refusal(made("x", &["vault/secret"], 2)).replace("secret", "ghost"),
+        refusal(made("x", &["vault/ghost"], 2))
+    );
+    refusal(made("x", &["elsewhere/t"], 2));
+    refusal(made("x", &[], 2).output("symlinks", json!({ "identifiers": [dataset("vault/secret")] })));
+    refusal(made("x", &[], 2).renaming("vault/secret"));
+    server.get("/api/v1/fetch", &[("reference", &table("x"))]).problem(404);
+    assert_eq!(each(&server.get("/api/v1/connections", &[]).ok(), "name"), ["db:5432", "etl", "vault:5432"]);
+
+    tenant.emit(made("t", &["own"], 3));
+    assert_eq!(server.edges(&table("t"), &[]), ["own>t", "secret>t"], "the tenant may not end what it cannot see");
+    assert!(
+        server
+            .user("reader", &["*"], &["read"])
+            .post("/api/v1/lineage", made("x", &[], 1).0)
+            .problem(403)
+            .contains("ingest")
+    );
+}
+
+#[test]
+fn nothing_of_a_hidden_connection_shows_anywhere() {
+    let server = Server::start();
+    let hidden = "vault/xyzzy";
+    let mixed = json!({ "fields": { "total": { "inputFields": [
+        field("a.amount", "DIRECT", "TRANSFORMATION", "amount * xyzzy.rate"),
+        field("vault/xyzzy.xyzzy_rate", "DIRECT", "TRANSFORMATION", "amount * xyzzy.rate"),
+    ] } } });
+    let event = made("t", &["a", hidden], 1)
+        .output("columnLineage", mixed)
+        .output("plan", json!({ "scan": "xyzzy" }))
+        .output("symlinks", json!({ "identifiers": [{ "namespace": "s3://xyzzy", "name": "xyzzy" }] }))
+        .with("/run/facets/plan", json!({ "scan": "xyzzy" }))
+        .with(
+            "/run/facets/parent",
+            json!({ "job": { "namespace": "xyzzy", "name": "xyzzy" }, "run": { "runId": "xyzzy" } }),
+        )
+        .with("/job/facets/sql", json!({ "query": "SELECT * FROM a, xyzzy" }));
+    server.emit(event);
+    server
+        .emit(run("make_t", "2", "FAIL", 2).with("/run/facets/errorMessage", json!({ "message": "xyzzy is locked" })));
+    server.emit(described(hidden, 1, json!({ "documentation": { "description": "xyzzy" } })));
+
+    let analyst = server.user("analyst", OPEN, &["read", "query"]);
+    let everything = |client: &Client| {
+        let mut replies = vec![client.get("/api/v1/connections", &[]), client.get("/api/v1/search", &[("q", "xyzz")])];
+        for reference in [table("t"), table("a"), job("make_t"), column("t", "total"), column("a", "amount")] {
+            for route in ["fetch", "walk", "history", "runs"] {
+                replies.push(client.get(&format!("/api/v1/{route}"), &[("reference", &reference)]));
+                replies.push(client.get(&format!("/api/v1/{route}"), &[("reference", &reference), ("as_of", &now())]));
+            }
+            replies.extend(["", "lineage"].map(|tab| client.get("/node", &[("ref", &reference), ("tab", tab)])));
+        }
+        replies.into_iter().inspect(|reply| assert_eq!(reply.status, 200, "{reply:?}")).map(|reply| reply.body)
+    };
+    assert!(everything(&server).filter(|body| body.contains("xyzzy")).count() > 20);
+    everything(&analyst).for_each(|body| assert!(!body.contains("xyzzy") && !body.contains("vault"), "{body}"));
+    assert_eq!(analyst.fetch(&job("make_t"))["sql_withheld"], true);
+}

@@ -1,0 +1,7 @@
+mod client;
+mod events;
+mod server;
+
+pub use client::{Client, each, list};
+pub use events::*;
+pub use server::{Server, Store, text};
