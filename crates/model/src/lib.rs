@@ -12,6 +12,7 @@ pub mod observation;
 pub mod record;
 pub mod run;
 pub mod search;
+pub mod sql;
 
 mod error;
 mod node;

@@ -47,3 +47,18 @@ pub fn page_size(limit: Option<u32>) -> crate::Result<usize> {
         _ => Err(crate::Error::Invalid(format!("limit must be between 1 and {PAGE_ITEMS}"))),
     }
 }
+
+/// The SQL text of one analysis.
+pub const SQL_BYTES: usize = 4 << 20;
+/// Brackets, subqueries and expressions inside one another.
+pub const SQL_NESTING: usize = 200;
+/// Operators, keywords, joins and set operations strung together in one statement.
+pub const SQL_CHAIN: usize = 50_000;
+/// Work on the columns of one script. A step is about one column handed from one query to the next.
+pub const SQL_STEPS: usize = 10_000_000;
+/// Diagnostics listed for one statement.
+pub const SQL_DIAGNOSTICS: usize = 100;
+/// The expression on a column edge; a longer one is cut and ends in an ellipsis.
+pub const SQL_EXPRESSION_BYTES: usize = 2_000;
+/// Unclosed quotes and comments in one script before the rest of it is given up.
+pub const SQL_LEXICAL_ERRORS: usize = 20;

@@ -1,0 +1,121 @@
+//! Names that mean something to SQL itself. Each list is in lower case, with spaces between names.
+
+use catchment_model::sql::Dialect::{self, *};
+
+const AGGREGATES: &str = "any_value approx_count_distinct approx_distinct approx_most_frequent approx_percentile \
+    approx_quantile approx_quantiles approx_set approx_top_count approx_top_k arbitrary arg_max arg_min argmax argmin \
+    array_agg array_concat_agg array_union_agg array_unique_agg avg avgif bit_and bit_or bit_xor bitand_agg bitor_agg \
+    bool_and bool_or booland_agg boolor_agg checksum checksum_agg collect_list collect_set corr count count_big count_if \
+    countif covar_pop covar_samp every first first_value geometric_mean group_concat grouparray grouping grouping_id \
+    histogram hll json_agg json_arrayagg json_group_array json_object_agg json_objectagg jsonb_agg jsonb_object_agg \
+    kurtosis last last_value list listagg logical_and logical_or map_agg map_union max max_by mean median min min_by mode \
+    mul multimap_agg object_agg percentile percentile_approx percentile_cont percentile_disc product quantile \
+    quantile_cont quantile_disc reduce_agg regr_avgx regr_avgy regr_count regr_intercept regr_r2 regr_slope skewness \
+    stddev stddev_pop stddev_samp stdev stdevp string_agg sum sumif uniq uniqexact var var_pop var_samp variance varp xmlagg";
+
+const DATE_PARTS: &str = "year years yy yyyy yr y quarter quarters qq q qtr month months mm m mon week weeks wk ww w \
+    isoweek iso_week isoyear day days dd d dayofweek dayofyear dayofmonth dow doy dy dw weekday date hour hours hh h hr \
+    minute minutes mi min mins n second seconds ss s sec secs millisecond milliseconds ms microsecond microseconds us mcs \
+    nanosecond nanoseconds ns epoch epoch_second epoch_millisecond dayofweekiso weekiso weekofyear yearofweek tzoffset";
+
+pub fn is_among(names: &str, name: &str) -> bool {
+    names.as_bytes().split(|&byte| byte == b' ').any(|listed| listed.eq_ignore_ascii_case(name.as_bytes()))
+}
+
+pub fn is_aggregate(function: &str) -> bool {
+    is_among(AGGREGATES, function)
+}
+
+pub fn is_date_part(word: &str) -> bool {
+    is_among(DATE_PARTS, word)
+}
+
+/// Whether this argument of a function is a unit of time, if it is spelt like one.
+pub fn takes_date_part(dialect: Dialect, function: &str, place: usize, count: usize) -> bool {
+    if dialect == BigQuery {
+        let takes_one = function.ends_with("_trunc") || function.ends_with("_diff") || function == "last_day";
+        return takes_one && place > 0 && (place == 2 || !function.ends_with("_diff"));
+    }
+    match place {
+        0 if count >= 3 => is_among(
+            "dateadd datediff date_add date_diff datediff_big timeadd timediff timestampadd timestampdiff date_bucket datepart",
+            function,
+        ),
+        0 => is_among("datepart datename date_part date_trunc datetrunc pgdate_part", function),
+        1 => function == "last_day",
+        _ => false,
+    }
+}
+
+/// Whether this argument only chooses among the others.
+pub fn is_condition(function: &str, place: usize, count: usize) -> bool {
+    match function {
+        "if" | "iff" | "iif" | "nvl2" => place == 0,
+        "decode" if count > 2 => place == 0 || (place % 2 == 1 && place + 1 < count),
+        "multiif" => place.is_multiple_of(2) && place + 1 < count,
+        _ => false,
+    }
+}
+
+pub fn is_sequence_value(name: &str) -> bool {
+    is_among("nextval currval", name)
+}
+
+/// Whether a bare word is a value that no table holds.
+pub fn is_pseudo_column(word: &str, dialect: Dialect, is_hierarchical: bool) -> bool {
+    let everywhere = "default current_user session_user system_user current_role current_catalog current_schema current_path \
+        current_date current_time current_timestamp localtime localtimestamp";
+    let own = match dialect {
+        Oracle => "sysdate systimestamp rownum rowid user uid sqlerrm sqlcode sql rowcount dbtimezone sessiontimezone",
+        Exasol => "sysdate systimestamp rownum rowid user current_session current_statement dbtimezone sessiontimezone",
+        Redshift => "sysdate user current_user_id",
+        Postgres | TSql => "user",
+        Teradata => "date time user",
+        BigQuery => "current_datetime _table_suffix _partitiontime _partitiondate _file_name",
+        MySql => "utc_date utc_time utc_timestamp",
+        Generic => "sysdate rownum",
+        _ => "",
+    };
+    is_among(everywhere, word)
+        || is_among(own, word)
+        || (is_hierarchical && is_among("level connect_by_isleaf connect_by_iscycle", word))
+}
+
+/// Table functions that read files or other systems.
+pub fn reads_outside(function: &str) -> bool {
+    function.starts_with("read_")
+        || function.ends_with("_scan")
+        || is_among(
+            "query native_query raw_query import openquery openrowset opendatasource dblink external_query identifier s3 url file remote cloud_files",
+            function,
+        )
+}
+
+/// The columns that a table function gives when no alias names them.
+pub fn columns_of(function: &str, dialect: Dialect) -> Option<&'static str> {
+    Some(match function {
+        "flatten" => "seq key path index value this",
+        "split_to_table" | "strtok_split_to_table" => "seq index value",
+        "string_split" => "value",
+        "openjson" => "key value type",
+        "json_each" if dialect == Sqlite => "key value type atom id parent fullkey path",
+        "json_each" | "json_each_text" | "jsonb_each" | "jsonb_each_text" | "each" => "key value",
+        "json_array_elements" | "json_array_elements_text" | "jsonb_array_elements" | "jsonb_array_elements_text" => {
+            "value"
+        }
+        "generator" => "",
+        "range" if dialect == Spark => "id",
+        "numbers" => "number",
+        "sequence" if dialect == Trino => "sequential_number",
+        "generate_series" | "range" if matches!(dialect, TSql | Sqlite | DataFusion) => "value",
+        _ => return None,
+    })
+}
+
+/// Table functions with one column, which takes the name of the function's alias.
+pub fn gives_one_column(function: &str) -> bool {
+    is_among(
+        "generate_series generate_subscripts range regexp_split_to_table string_to_table regexp_matches json_object_keys jsonb_object_keys",
+        function,
+    )
+}

@@ -1,0 +1,147 @@
+//! Looking ahead in a parser's tokens, which hold no whitespace or comments.
+//!
+//! A phrase is a list of tokens with spaces between them. `A|B` is either, `_` is any one token, `$` is the end,
+//! `'` is a string, and `(..)` is a bracketed group.
+
+use sqlparser::{parser::Parser, tokenizer::Token};
+
+pub trait Look {
+    /// Where `phrase` ends, if it starts at token `at`.
+    fn phrase_end(&self, at: usize, phrase: &str) -> Option<usize>;
+    /// Just past the token at `at`, or past the whole group if it opens one.
+    fn item_end(&self, at: usize) -> usize;
+    /// The first place from `at` on where `phrase` starts outside brackets, or else where the enclosing group ends.
+    fn find(&self, at: usize, phrase: &str) -> usize;
+    fn sees(&self, phrase: &str) -> bool;
+    fn eat(&mut self, phrase: &str) -> bool;
+    /// Steps over one token or group.
+    fn skip(&mut self);
+    /// Steps to where [`Look::find`] stops.
+    fn skip_to(&mut self, phrase: &str);
+    fn seek(&mut self, at: usize);
+    fn at_end(&self) -> bool;
+}
+
+impl Look for Parser<'_> {
+    fn phrase_end(&self, at: usize, phrase: &str) -> Option<usize> {
+        phrase.split_ascii_whitespace().try_fold(at, |at, choices| {
+            let token = &self.token_at(at).token;
+            match choices {
+                "(..)" => (*token == Token::LParen).then(|| self.item_end(at)),
+                _ => is_any(token, choices).then_some(at + 1),
+            }
+        })
+    }
+
+    fn item_end(&self, mut at: usize) -> usize {
+        let mut depth = 0;
+        loop {
+            let token = &self.token_at(at).token;
+            if *token == Token::EOF {
+                return at;
+            }
+            depth += depth_change(token);
+            at += 1;
+            if depth <= 0 {
+                return at;
+            }
+        }
+    }
+
+    fn find(&self, mut at: usize, phrase: &str) -> usize {
+        while !matches!(self.token_at(at).token, Token::EOF | Token::RParen) && self.phrase_end(at, phrase).is_none() {
+            at = self.item_end(at);
+        }
+        at
+    }
+
+    fn sees(&self, phrase: &str) -> bool {
+        self.phrase_end(self.index(), phrase).is_some()
+    }
+
+    fn eat(&mut self, phrase: &str) -> bool {
+        self.phrase_end(self.index(), phrase).map(|end| self.seek(end)).is_some()
+    }
+
+    fn skip(&mut self) {
+        self.seek(self.item_end(self.index()));
+    }
+
+    fn skip_to(&mut self, phrase: &str) {
+        self.seek(self.find(self.index(), phrase));
+    }
+
+    fn seek(&mut self, at: usize) {
+        (self.index()..at).for_each(|_| self.advance_token());
+        (at..self.index()).for_each(|_| self.prev_token());
+    }
+
+    fn at_end(&self) -> bool {
+        self.peek_token_ref().token == Token::EOF
+    }
+}
+
+pub fn depth_change(token: &Token) -> isize {
+    match token {
+        Token::LParen | Token::LBracket | Token::LBrace => 1,
+        Token::RParen | Token::RBracket | Token::RBrace => -1,
+        _ => 0,
+    }
+}
+
+/// Whether the token is one of `A|B|C`.
+pub fn is_any(token: &Token, choices: &str) -> bool {
+    if choices == "_" {
+        return *token != Token::EOF;
+    }
+    let Some(text) = spelling(token) else { return false };
+    choices.as_bytes().split(|&byte| byte == b'|').any(|choice| choice.eq_ignore_ascii_case(text.as_bytes()))
+}
+
+const PUNCTUATION: [(&str, Token); 11] = [
+    ("(", Token::LParen),
+    (")", Token::RParen),
+    (",", Token::Comma),
+    (".", Token::Period),
+    ("=", Token::Eq),
+    ("*", Token::Mul),
+    (":", Token::Colon),
+    ("+", Token::Plus),
+    ("-", Token::Minus),
+    ("/", Token::Div),
+    ("$", Token::EOF),
+];
+
+/// How a phrase writes the token. A quoted word is a name, so no phrase can.
+pub fn spelling(token: &Token) -> Option<&str> {
+    match token {
+        Token::Word(word) => word.quote_style.is_none().then_some(&word.value),
+        Token::SingleQuotedString(_) => Some("'"),
+        _ => PUNCTUATION.iter().find(|(_, mark)| mark == token).map(|(text, _)| *text),
+    }
+}
+
+/// The tokens that a phrase of plain words and punctuation stands for.
+pub fn tokens_of(phrase: &str) -> impl Iterator<Item = Token> {
+    phrase.split_ascii_whitespace().map(|text| match PUNCTUATION.iter().find(|(mark, _)| *mark == text) {
+        Some((_, token)) => token.clone(),
+        None => Token::make_keyword(text),
+    })
+}
+
+/// The tokens in a range, as text for people.
+pub fn text_of(parser: &Parser, range: std::ops::Range<usize>) -> String {
+    let mut text = String::new();
+    for at in range {
+        if !text.is_empty() && !touches_previous(parser, at) {
+            text.push(' ');
+        }
+        text += &parser.token_at(at).to_string();
+    }
+    text
+}
+
+/// Whether nothing stands between the token at `at` and the one before it.
+pub fn touches_previous(parser: &Parser, at: usize) -> bool {
+    at > 0 && parser.token_at(at - 1).span.end == parser.token_at(at).span.start
+}
