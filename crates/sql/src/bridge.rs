@@ -79,7 +79,8 @@ impl<'b> Bridge<'b> {
             self.add(output);
             return;
         };
-        let starts_over = output.kind.replaces() || output.kind == StatementKind::Drop;
+        let empties = output.kind == StatementKind::Delete && output.sources.is_empty() && output.edges.is_empty();
+        let starts_over = output.kind.replaces() || (empties && output.temporary) || output.kind == StatementKind::Drop;
         if let Some(&place) = self.current.get(&table) {
             match &mut self.made[place] {
                 Some(made) if !starts_over && made.output.kind != StatementKind::Drop => return made.absorb(output),

@@ -70,7 +70,7 @@ impl Analyser<'_> {
         }
         let (mut session, budget) = (Session::new(*self), Budget::new());
         let mut statements = Vec::new();
-        syntax::each_command(sql, self.dialect, |start, command| match command {
+        syntax::each_command(sql, self.dialect, &budget, |start, command| match command {
             Ok(command) => {
                 let statement = resolve::statement(&command, start, &session, &budget);
                 session.learn(&command, &statement);

@@ -2,14 +2,18 @@
 
 use std::collections::HashMap;
 
-use catchment_model::{lineage::Derivation::Identity, sql::StatementKind};
+use catchment_model::{
+    lineage::Derivation::Identity,
+    sql::{Dialect, StatementKind},
+};
 use sqlparser::ast::{Assignment, AssignmentTarget, Expr, ObjectName, OutputClause, SelectItem};
 
 use super::{
     Resolver,
     expression::idents_of,
     functions::{arguments, expressions, table_argument},
-    origins::{Step, TableId},
+    lookup::Found,
+    origins::{Origin, Step, TableId},
     scope::{Field, Name, Relation, Scope, Source},
 };
 
@@ -39,7 +43,15 @@ impl<'a> Resolver<'a> {
         let parts: Vec<_> = idents_of(name).into_iter().map(|ident| self.name(ident)).collect();
         let qualifier = (1..parts.len().min(5)).rev().find(|&length| self.source(&parts[..length], scope).is_some());
         let is_field = parts.first().is_some_and(|first| scope.fields.iter().any(|field| field.is_named(first)));
-        parts.get(qualifier.unwrap_or(if is_field { 0 } else { parts.len().saturating_sub(1) })).cloned()
+        let name = parts.get(qualifier.unwrap_or(if is_field { 0 } else { parts.len().saturating_sub(1) }))?;
+        // A CTE that is changed may have renamed the column.
+        if let ([only], Dialect::TSql) = (&scope.sources[..], self.dialect)
+            && let Found::Column(origins) = self.find(&only.fields, name)
+            && let [Origin { column, how: Identity, .. }] = origins[..]
+        {
+            return self.register.column(column).1.cloned().map(Name::new);
+        }
+        Some(name.clone())
     }
 
     /// Records the columns written, and gives what `RETURNING` or `OUTPUT` asks for.

@@ -58,21 +58,14 @@ impl<'a> Resolver<'a> {
     fn delete(&mut self, delete: &'a Delete, outer: Option<&Scope<'_, 'a>>) -> Option<Relation<'a>> {
         let (FromTable::WithFromKeyword(from) | FromTable::WithoutKeyword(from)) = &delete.from;
         let using: Vec<_> = delete.using.iter().flatten().collect();
-        let (mut items, mut targets) = (using.clone(), Vec::new());
-        for item in from.iter().rev() {
+        let (mut items, mut targets) = (Vec::new(), Vec::new());
+        for item in from {
             let restated = self.restated(&item.relation, &using);
-            items.splice(..0, restated.is_none().then_some(item));
-            targets.extend(delete.tables.is_empty().then(|| restated.unwrap_or(&item.relation)));
+            items.extend(restated.is_none().then_some(item));
+            targets.push(restated.unwrap_or(&item.relation));
         }
-        targets.extend(delete.tables.iter().filter_map(|name| self.factor_called(&self.path(name), &items)));
         let mut scope = Scope::within(outer);
-        let mut tables = self.with_targets(&targets, |this| this.from(items, &mut scope));
-        if let ([], [name]) = (&tables[..], &delete.tables[..]) {
-            // T-SQL's `DELETE t FROM other WHERE ...`.
-            let (table, source) = self.table_source(name);
-            scope.add(source);
-            tables.push(table);
-        }
+        let mut tables = self.with_targets(&targets, |this| this.from(items.into_iter().chain(using), &mut scope));
         self.influences(Filter, &delete.selection, &scope);
         let last = tables.pop()?;
         for table in tables {
@@ -96,8 +89,8 @@ impl<'a> Resolver<'a> {
 
     /// T-SQL's `UPDATE o SET ... FROM orders o` names its target by an item of `FROM`.
     fn restated(&self, target: &'a TableFactor, from: &[&'a TableWithJoins]) -> Option<&'a TableFactor> {
-        let TableFactor::Table { name, alias: None, .. } = target else { return None };
-        self.factor_called(&self.path(name), from)
+        let TableFactor::Table { name, alias, .. } = target else { return None };
+        self.factor_called(&alias.as_ref().map_or_else(|| self.path(name), |alias| vec![self.name(&alias.name)]), from)
     }
 
     fn factor_called(&self, called: &[Name], from: &[&'a TableWithJoins]) -> Option<&'a TableFactor> {

@@ -45,9 +45,12 @@ impl<'a> Resolver<'a> {
         let fields = self.query(query, None);
         let changes_rows =
             matches!(*query.body, SetExpr::Insert(_) | SetExpr::Update(_) | SetExpr::Delete(_) | SetExpr::Merge(_));
+        let is_variable = |field: &Field| {
+            field.column().and_then(|column| column.name.as_ref()).is_some_and(|name| name.text.starts_with('@'))
+        };
         match self.into {
             Some(into) => self.select_into(into, fields),
-            None if changes_rows => {}
+            None if changes_rows || (self.dialect == Dialect::TSql && fields.iter().any(is_variable)) => {}
             None => drop(self.emit(StatementKind::Query, None, &fields)),
         }
     }
@@ -56,12 +59,14 @@ impl<'a> Resolver<'a> {
         let names = self.names(&definition.columns);
         let fields = match &definition.body {
             Body::Empty => names.into_iter().map(|name| Field::named(name, Origins::default())).collect(),
-            Body::Query(query) => {
-                let fields = self.query(query, None);
-                // MySQL adds the query's columns to those declared, matching them by name.
-                let by_name = self.dialect == Dialect::MySql && definition.kind == StatementKind::CreateTable;
-                if by_name { fields } else { self.by_position(fields, names, last_ident(&definition.name)) }
+            // MySQL adds the query's columns to those declared, matching them by name.
+            Body::Query(query) if self.dialect == Dialect::MySql && definition.kind == StatementKind::CreateTable => {
+                self.query(query, None)
             }
+            Body::Query(query) => match last_ident(&definition.name) {
+                Some(name) => self.named_query(name, names, query, definition.recursive, None),
+                None => Vec::new(),
+            },
             Body::Clone(source) => self.read_whole(source),
             Body::Like(source) => {
                 let fields = Some(self.read_whole(source)).filter(|fields| !is_open(fields)).unwrap_or_default();

@@ -1,14 +1,17 @@
 //! The origins of an expression.
 
-use catchment_model::lineage::Derivation::{self, *};
+use catchment_model::{
+    lineage::Derivation::{self, *},
+    sql::Dialect,
+};
 use sqlparser::ast::{
-    AccessExpr, BinaryOperator, Expr, Ident, JsonPathElem, LambdaFunction, ObjectName, Query, Subscript,
+    AccessExpr, BinaryOperator, Expr, Ident, JsonPathElem, LambdaFunction, ObjectName, Query, Subscript, Value,
 };
 
 use super::{
     Resolver,
     origins::{Origin, Origins, Step, settle},
-    scope::Scope,
+    scope::{Scope, leading},
 };
 
 /// An expression being walked: where it stands, and what has been found in it.
@@ -76,6 +79,7 @@ impl<'a> Resolver<'a> {
             Expr::MatchAgainst { columns, .. } => {
                 columns.iter().for_each(|column| self.trace_name(&idents_of(column), changed, trace));
             }
+            Expr::Value(value) if self.dialect == Dialect::Snowflake => self.trace_position(&value.value, step, trace),
             Expr::Wildcard(_) => self.trace_star(None, changed, trace),
             Expr::QualifiedWildcard(name, _) => self.trace_star(Some(name), changed, trace),
             other => self.trace_all(operands(other), changed, trace),
@@ -117,6 +121,18 @@ impl<'a> Resolver<'a> {
                     self.trace_all([lower_bound, upper_bound, stride].into_iter().flatten(), step, trace);
                 }
             }
+        }
+    }
+
+    /// Snowflake's `$2` is the second column.
+    fn trace_position(&mut self, value: &Value, step: Step<'a>, trace: &mut Trace<'_, '_, 'a>) {
+        let Value::Placeholder(text) = value else { return };
+        let Some(place) = text.strip_prefix('$').and_then(|digits| digits.parse::<usize>().ok()?.checked_sub(1)) else {
+            return;
+        };
+        match leading(&trace.scope.fields).nth(place) {
+            Some(column) => self.pass(&column.origins, step, &mut trace.origins),
+            None => self.report_open(&trace.scope.fields, None, &format!("{text} cannot be told")),
         }
     }
 
@@ -183,7 +199,7 @@ pub fn operands(expr: &Expr) -> Vec<&Expr> {
         }
         Dictionary(fields) => fields.iter().map(|field| &*field.value).collect(),
         Map(map) => map.entries.iter().flat_map(|entry| [&*entry.key, &*entry.value]).collect(),
-        Value(_) | TypedString(_) => Vec::new(),
+        Expr::Value(_) | TypedString(_) => Vec::new(),
         // `trace` walks these itself.
         Identifier(_) | CompoundIdentifier(_) | CompoundFieldAccess { .. } | Nested(_) | OuterJoin(_) => Vec::new(),
         Function(_) | Lambda(_) | Case { .. } | Subquery(_) | InSubquery { .. } | Exists { .. } => Vec::new(),

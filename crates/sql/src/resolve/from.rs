@@ -118,6 +118,9 @@ impl<'a> Resolver<'a> {
     pub(super) fn factor(&mut self, factor: &'a TableFactor, lateral: bool, scope: &Scope<'_, 'a>) -> Source<'a> {
         match factor {
             TableFactor::Table { name, alias, args: None, .. } => self.named_source(name, alias.as_ref(), scope),
+            TableFactor::Table { name, alias, .. } if self.is_file(name, &self.path(name)) => {
+                self.named_source(name, alias.as_ref(), scope)
+            }
             TableFactor::Derived { lateral: declared, subquery, alias, .. } => {
                 // DuckDB needs no keyword.
                 let sees_siblings = lateral || *declared || self.dialect == Dialect::DuckDb;
@@ -129,7 +132,7 @@ impl<'a> Resolver<'a> {
                 self.from([&**table_with_joins], &mut inner);
                 self.aliased(inner.fields, alias.as_ref())
             }
-            TableFactor::SemanticView { name, alias, .. } => self.named_source(name, alias.as_ref(), scope),
+
             TableFactor::Pivot { .. } | TableFactor::Unpivot { .. } | TableFactor::MatchRecognize { .. } => {
                 self.reshaped(factor, scope)
             }
@@ -148,8 +151,17 @@ impl<'a> Resolver<'a> {
     /// A name in `FROM`: a CTE, a nested column, a file or a table.
     fn named_source(&mut self, name: &ObjectName, alias: Option<&'a TableAlias>, scope: &Scope<'_, 'a>) -> Source<'a> {
         let path = self.path(name);
+        let is_target = self.targets.contains_key(&std::ptr::from_ref(name));
         let source = match &path[..] {
-            [only] if let Some(cte) = self.read_cte(only) => cte,
+            [only]
+                if (!is_target || self.dialect == Dialect::TSql)
+                    && let Some(cte) = self.read_cte(only) =>
+            {
+                if is_target {
+                    self.targets.insert(name, self.table_under(only));
+                }
+                cte
+            }
             _ if self.is_nested_column(name, &path, scope) => {
                 let (origins, _) = self.reference(&idents_of(name), scope);
                 return self.unnested(vec![origins], false, alias);
@@ -165,9 +177,10 @@ impl<'a> Resolver<'a> {
             }
             _ => {
                 let (table, source) = self.table_source(name);
-                match self.targets.get_mut(&std::ptr::from_ref(name)) {
-                    Some(target) => *target = Some(table),
-                    None => self.read(table),
+                if is_target {
+                    self.targets.insert(name, Some(table));
+                } else {
+                    self.read(table);
                 }
                 source
             }

@@ -2,7 +2,7 @@
 
 use catchment_model::{
     lineage::Derivation::{Aggregation, Condition, Window},
-    sql::Dialect,
+    sql::{DiagnosticKind, Dialect},
 };
 use sqlparser::ast::{
     Expr, Function, FunctionArg, FunctionArgExpr, FunctionArgumentClause, FunctionArguments, Ident, NamedWindowExpr,
@@ -15,6 +15,9 @@ use crate::rules::Rules;
 impl<'a> Resolver<'a> {
     pub(super) fn trace_call(&mut self, function: &'a Function, step: Step<'a>, trace: &mut Trace<'_, '_, 'a>) {
         let name = function_name(&function.name);
+        if name == "columns" && matches!(self.dialect, Dialect::DuckDb | Dialect::ClickHouse) {
+            return self.report(DiagnosticKind::Opaque, last_ident(&function.name), "COLUMNS(...) is not expanded");
+        }
         let aggregates = function.filter.is_some() || !function.within_group.is_empty();
         let step = match function.over {
             Some(_) => step.at_least(Window),
@@ -52,6 +55,7 @@ impl<'a> Resolver<'a> {
         for (place, arg) in args.iter().enumerate() {
             match argument(arg) {
                 FunctionArgExpr::Expr(expr) if self.is_date_part(function, expr, place, args.len()) => {}
+                FunctionArgExpr::Expr(Expr::Identifier(_)) if place == 1 && function.starts_with("normalize") => {}
                 FunctionArgExpr::Expr(expr) if place == 0 && self.read_dictionary(function, expr) => {}
                 FunctionArgExpr::Expr(expr) if vocabulary::is_condition(function, place, args.len()) => {
                     self.trace(expr, step.at_least(Condition), trace);

@@ -27,7 +27,7 @@ impl<'a> Resolver<'a> {
     pub(super) fn reference(&mut self, idents: &[&Ident], scope: &Scope<'_, 'a>) -> (Origins<'a>, bool) {
         let parts: Vec<_> = idents.iter().map(|ident| self.name(ident)).collect();
         let Some(first) = parts.first() else { return Default::default() };
-        let is_variable = idents[0].quote_style.is_none() && first.text.starts_with(['@', '$']);
+        let is_variable = idents[0].quote_style.is_none() && vocabulary::is_never_a_column(&first.text);
         if is_variable || !self.budget.spend(1 + self.lambda_parameters.len() / 16) {
             return Default::default();
         }
@@ -185,6 +185,9 @@ impl<'a> Resolver<'a> {
             && (vocabulary::is_pseudo_column(&ident.value, self.dialect, scope.is_hierarchical)
                 || self.session.is_variable(&ident.value));
         for level in scope.levels() {
+            if let Found::Column(constant) = self.find(&level.constants, name) {
+                return Found::Column(constant);
+            }
             let output = (level.outputs_visible != Visibility::Hidden).then(|| self.output(level, name)).flatten();
             let found = match (self.find(&level.fields, name), output) {
                 (_, Some(output)) if level.outputs_visible == Visibility::BeforeColumns => {

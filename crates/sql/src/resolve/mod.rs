@@ -31,7 +31,7 @@ use catchment_model::{
     sql::{Diagnostic, DiagnosticKind, Dialect, Output, Statement, TableName},
 };
 use sqlparser::{
-    ast::{Expr, Ident, ObjectName, SelectInto},
+    ast::{Expr, Ident, ObjectName, SelectInto, SelectItem},
     tokenizer::Location,
 };
 
@@ -54,6 +54,7 @@ pub fn statement(command: &Command, start: Location, session: &Session, budget: 
         lambda_parameters: Vec::new(),
         in_window: false,
         into: None,
+        constants: Vec::new(),
         targets: HashMap::new(),
         influence: Vec::new(),
         printed: HashMap::new(),
@@ -83,6 +84,8 @@ struct Resolver<'a> {
     tables: HashMap<TableId, Relation<'a>>,
     /// Those in scope, the innermost last.
     ctes: Vec<Cte<'a>>,
+    /// The expressions that a `WITH` has named, until the `SELECT` that they belong to takes them.
+    constants: Vec<&'a [SelectItem]>,
     lambda_parameters: Vec<Name>,
     in_window: bool,
     /// Where `SELECT ... INTO` sends the result of the whole statement.
@@ -190,7 +193,7 @@ impl<'a> Resolver<'a> {
     fn report_open(&mut self, fields: &[Field<'a>], at: Option<&Ident>, consequence: &str) {
         let tables = fields.iter().filter_map(Field::rest).flat_map(|rest| &rest.tables);
         let names: Vec<_> = tables.take(3).map(|&table| self.register.name(table).to_string()).collect();
-        let subject = if names.is_empty() { "a table function".to_owned() } else { names.join(", ") };
+        let subject = if names.is_empty() { "a function, struct or file".to_owned() } else { names.join(", ") };
         self.report(
             DiagnosticKind::UnknownSchema,
             at,

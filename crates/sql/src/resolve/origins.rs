@@ -112,6 +112,12 @@ impl Register {
         self.inferred.contains_key(&(table, key))
     }
 
+    /// The table that this stands for, if it came from [`Register::rows`].
+    pub fn table_of_rows(&self, id: ColumnId) -> Option<TableId> {
+        let (table, column) = &self.columns[id.0];
+        column.is_none().then_some(*table)
+    }
+
     pub fn column(&self, id: ColumnId) -> (&TableName, Option<&Text>) {
         let (table, column) = &self.columns[id.0];
         (self.name(*table), column.as_ref())

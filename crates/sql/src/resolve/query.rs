@@ -1,15 +1,17 @@
 //! Queries and their CTEs.
 
-use catchment_model::lineage::Derivation::Identity;
-use sqlparser::ast::{self, OrderBy, OrderByExpr, OrderByKind, Query, SelectFlavor, SetExpr, TableAlias, Values, With};
+use catchment_model::lineage::Derivation::{Filter, Identity};
+use sqlparser::ast::{
+    self, Expr, LimitClause, OrderBy, OrderByExpr, OrderByKind, Query, SelectFlavor, SetExpr, TableAlias, Values, With,
+};
 
 use super::{
     Resolver,
-    origins::{Origins, Step, settle},
+    origins::{Origins, Step, TableId, settle},
     scope::{Column, Field, Name, Relation, Scope, Source, is_open, leading},
     set_operations::arms,
 };
-use crate::rules::Rules;
+use crate::{rules::Rules, syntax::SCALAR};
 use catchment_model::sql::{DiagnosticKind, Dialect};
 
 pub struct Cte<'a> {
@@ -37,6 +39,9 @@ impl<'a> Resolver<'a> {
                 }
                 body => scope.fields = this.body(body, order, outer),
             }
+            if let Some(LimitClause::LimitOffset { limit: Some(limit @ Expr::Subquery(_)), .. }) = &query.limit_clause {
+                this.influences(Filter, [limit], &Scope::within(outer));
+            }
             this.pipes(scope, query)
         })
     }
@@ -50,40 +55,65 @@ impl<'a> Resolver<'a> {
     ) -> T {
         let enclosing = self.ctes.len();
         let recursive = with.is_some_and(|with| with.recursive) || self.dialect.recurses_unasked();
-        for cte in with.iter().flat_map(|with| &with.cte_tables) {
-            let (fields, influence) = self.apart(|this| match &*cte.query.body {
-                SetExpr::SetOperation { .. } if recursive => this.recursive(cte, outer),
-                _ => this.query(&cte.query, outer),
-            });
-            let fields = self.renamed(fields, Some(&cte.alias));
-            self.ctes.push(Cte { name: self.name(&cte.alias.name), fields, influence, is_read: false });
+        let mut constants = Vec::new();
+        for ast::Cte { alias, query, .. } in with.iter().flat_map(|with| &with.cte_tables) {
+            if let (Some(select), [only]) = (query.body.as_select(), &alias.columns[..])
+                && only.name.value == SCALAR
+            {
+                constants.push(select.projection.as_slice());
+                continue;
+            }
+            let columns = self.names(alias.columns.iter().map(|column| &column.name));
+            let (fields, influence) =
+                self.apart(|this| this.named_query(&alias.name, columns, query, recursive, outer));
+            self.ctes.push(Cte { name: self.name(&alias.name), fields, influence, is_read: false });
         }
+        self.constants.extend(constants);
         let result = work(self);
         self.ctes.truncate(enclosing);
         result
     }
 
-    /// Starts from the first arm and reads the others again until no column gains an origin.
-    fn recursive(&mut self, cte: &'a ast::Cte, outer: Option<&Scope<'_, 'a>>) -> Relation<'a> {
+    /// A CTE or view. If it reads itself, its later arms are read again until no column gains an origin.
+    pub(super) fn named_query(
+        &mut self,
+        name: &ast::Ident,
+        columns: Vec<Name>,
+        query: &'a Query,
+        recursive: bool,
+        outer: Option<&Scope<'_, 'a>>,
+    ) -> Relation<'a> {
+        let (first, others) = arms(&query.body);
+        if !recursive || others.is_empty() {
+            let fields = self.query(query, outer);
+            return self.by_position(fields, columns, Some(name));
+        }
         let size = |fields: &Relation| fields.iter().map(|field| 1 + field.origins().len()).sum::<usize>();
-        self.with(cte.query.with.as_ref(), outer, |this| {
-            let (first, others) = arms(&cte.query.body);
-            let mut fields = this.body(first, &[], outer);
+        self.with(query.with.as_ref(), outer, |this| {
+            let fields = this.body(first, &[], outer);
+            let mut fields = this.by_position(fields, columns, Some(name));
             loop {
-                let (before, own) = (size(&fields), this.renamed(this.copy(&fields), Some(&cte.alias)));
+                let before = size(&fields);
                 this.ctes.push(Cte {
-                    name: this.name(&cte.alias.name),
-                    fields: own,
+                    name: this.name(name),
+                    fields: this.copy(&fields),
                     influence: Origins::default(),
                     is_read: false,
                 });
                 fields = this.combine(fields, &others, outer);
-                let is_recursive = this.ctes.pop().is_some_and(|own| own.is_read);
-                if !is_recursive || size(&fields) <= before || this.budget.is_spent() {
+                let reads_itself = this.ctes.pop().is_some_and(|own| own.is_read);
+                if !reads_itself || size(&fields) <= before || this.budget.is_spent() {
                     return fields;
                 }
             }
         })
+    }
+
+    /// The one table under a CTE, which T-SQL can change through it.
+    pub(super) fn table_under(&self, name: &Name) -> Option<TableId> {
+        let cte = self.ctes.iter().rfind(|cte| self.same(&cte.name, name))?;
+        let mut tables = cte.influence.iter().filter_map(|origin| self.register.table_of_rows(origin.column));
+        tables.next().filter(|_| tables.next().is_none())
     }
 
     /// Reads the CTE of this name, if one is in scope.

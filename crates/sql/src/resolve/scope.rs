@@ -127,6 +127,8 @@ pub struct Scope<'s, 'a> {
     /// The select list so far: `x`.
     pub outputs: Relation<'a>,
     pub outputs_visible: Visibility,
+    /// ClickHouse's `WITH a * 2 AS twice`.
+    pub constants: Relation<'a>,
     pub windows: &'a [NamedWindowDefinition],
     /// The query has a `CONNECT BY`, and so the columns that come with it.
     pub is_hierarchical: bool,

@@ -27,8 +27,12 @@ impl<'a> Resolver<'a> {
     ) -> Relation<'a> {
         let is_hierarchical = !select.connect_by.is_empty();
         let mut scope = Scope { windows: &select.named_window, is_hierarchical, ..Scope::within(outer) };
+        let constants = std::mem::take(&mut self.constants);
         self.from(&select.from, &mut scope);
-        select.lateral_views.iter().for_each(|view| self.lateral_view(view, &mut scope));
+        for items in constants {
+            self.project(items, &mut scope);
+            scope.constants.append(&mut scope.outputs);
+        }
 
         self.project(&select.projection, &mut scope);
         if select.flavor == SelectFlavor::FromFirstNoSelect {

@@ -4,7 +4,7 @@ use catchment_model::{
     lineage::Derivation::{Identity, Transformation},
     sql::{DiagnosticKind, Dialect},
 };
-use sqlparser::ast::{Expr, FunctionArg, Ident, LateralView, ObjectName, TableAlias, TableFactor};
+use sqlparser::ast::{Expr, FunctionArg, Ident, ObjectName, TableAlias, TableFactor};
 
 use super::{
     Resolver,
@@ -55,12 +55,6 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    /// Hive's `LATERAL VIEW explode(items) i AS item`.
-    pub(super) fn lateral_view(&mut self, view: &'a LateralView, scope: &mut Scope<'_, 'a>) {
-        let source = self.made_from([&view.lateral_view], view.lateral_col_alias.iter().collect(), None, scope);
-        scope.add(Source { alias: last_ident(&view.lateral_view_name).map(|alias| self.name(alias)), ..source });
-    }
-
     /// Columns that all come from the same expressions. With no names, they are unknown.
     fn made_from(
         &mut self,
@@ -94,6 +88,8 @@ impl<'a> Resolver<'a> {
         let mut trace = Trace { scope, origins: Vec::new() };
         if vocabulary::reads_outside(&function) {
             self.report(DiagnosticKind::Opaque, last_ident(name), format!("what {name} reads is outside this SQL"));
+        } else if self.read_table_arguments(&function, args, scope) {
+            self.report(DiagnosticKind::Opaque, last_ident(name), format!("columns are not followed through {name}"));
         } else {
             let step = Step { how: Transformation, expression: expressions(args).next() };
             self.trace_arguments(&function, args, step, &mut trace);
@@ -112,6 +108,15 @@ impl<'a> Resolver<'a> {
             _ => fields_of(origins),
         };
         Source { path: self.path(name), ..self.aliased(fields, alias) }
+    }
+
+    /// Reads the tables that a function is given whole. What it makes of their columns cannot be told.
+    fn read_table_arguments(&mut self, function: &str, args: &'a [FunctionArg], scope: &Scope<'_, 'a>) -> bool {
+        let takes_tables = matches!(self.dialect, Dialect::Trino | Dialect::BigQuery) && function != "sequence";
+        let tables = expressions(args)
+            .filter(|_| takes_tables)
+            .filter_map(|arg| if let Expr::Subquery(query) = arg { Some(query) } else { None });
+        tables.map(|query| self.query(query, Some(scope))).count() > 0
     }
 
     fn unnest(

@@ -57,6 +57,12 @@ pub fn is_condition(function: &str, place: usize, count: usize) -> bool {
     }
 }
 
+/// A variable, a template, or a typed number such as Hive's `1L`.
+pub fn is_never_a_column(word: &str) -> bool {
+    let suffix = word.trim_start_matches(|character: char| character.is_ascii_digit());
+    word.starts_with(['@', '$', '{']) || (suffix.len() < word.len() && is_among("l s y d f bd", suffix))
+}
+
 pub fn is_sequence_value(name: &str) -> bool {
     is_among("nextval currval", name)
 }
@@ -86,7 +92,7 @@ pub fn reads_outside(function: &str) -> bool {
     function.starts_with("read_")
         || function.ends_with("_scan")
         || is_among(
-            "query native_query raw_query import openquery openrowset opendatasource dblink external_query identifier s3 url file remote cloud_files",
+            "execute query native_query raw_query import openquery openrowset opendatasource dblink external_query identifier s3 url file remote cloud_files",
             function,
         )
 }

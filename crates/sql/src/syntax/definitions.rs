@@ -8,12 +8,11 @@ use sqlparser::{
 
 use super::{
     Body, Command, Definition,
-    look::Look,
-    rewrites::item_starts,
+    look::{Look, item_starts},
     statements::{Parsed, Reader},
 };
 
-const MODIFIERS: &str = "OR|REPLACE|ALTER|REFRESH|GLOBAL|LOCAL|PRIVATE|UNLOGGED|TRANSIENT|EXTERNAL|SECURE|RECURSIVE|FORCE|NO|\
+const MODIFIERS: &str = "OR|REPLACE|ALTER|REFRESH|GLOBAL|LOCAL|PRIVATE|UNLOGGED|TRANSIENT|EXTERNAL|SECURE|FORCE|NO|\
     NOFORCE|EDITIONABLE|NONEDITIONABLE|SET|MULTISET|ICEBERG|HYBRID|FOREIGN|VIRTUAL|SNAPSHOT|STREAMING|LIVE|TRANSACTIONAL|\
     MANAGED|UNBOUNDED|LAZY|SQL|SECURITY|INVOKER";
 const CONSTRAINTS: [&str; 5] = [
@@ -27,10 +26,12 @@ const CONSTRAINTS: [&str; 5] = [
 impl Reader<'_, '_> {
     pub fn create(&mut self) -> Parsed<Command> {
         let (is_cache, mut temporary, mut materialized) = (self.parser.sees("CACHE"), false, false);
+        let mut recursive = false;
         self.parser.advance_token();
         loop {
             match () {
                 () if self.parser.eat("TEMP|TEMPORARY|VOLATILE") => temporary = true,
+                () if self.parser.eat("RECURSIVE") => recursive = true,
                 () if self.parser.eat("MATERIALIZED|DYNAMIC") => materialized = true,
                 () if self.parser.eat("DEFINER =") => self.parser.skip_to("SQL|VIEW|PROCEDURE|FUNCTION|TRIGGER|EVENT"),
                 () if self.parser.eat("ALGORITHM = _") || self.parser.eat(MODIFIERS) || self.parser.eat("DEFINER") => {}
@@ -38,7 +39,7 @@ impl Reader<'_, '_> {
             }
         }
         let kind = match () {
-            () if self.parser.eat("PROCEDURE|PROC") => return self.routine(),
+            () if self.parser.eat("PROCEDURE|PROC|TASK") => return self.routine(),
             () if self.parser.sees("TABLE FUNCTION") || !self.parser.sees("TABLE|VIEW") => StatementKind::Other,
             () if materialized => StatementKind::CreateMaterializedView,
             () if self.parser.sees("VIEW") => StatementKind::CreateView,
@@ -49,7 +50,7 @@ impl Reader<'_, '_> {
             return Ok(Command::Other);
         }
         self.parser.advance_token();
-        let definition = self.definition(kind, temporary || is_cache)?;
+        let definition = Definition { temporary: temporary || is_cache, recursive, ..self.definition(kind)? };
         Ok(if is_cache && matches!(definition.body, Body::Empty) {
             Command::Other
         } else {
@@ -57,10 +58,19 @@ impl Reader<'_, '_> {
         })
     }
 
-    fn definition(&mut self, kind: StatementKind, temporary: bool) -> Parsed<Definition> {
+    pub fn definition(&mut self, kind: StatementKind) -> Parsed<Definition> {
         self.parser.eat("IF NOT EXISTS");
-        let mut definition = Definition { kind, name: self.name()?, temporary, columns: Vec::new(), body: Body::Empty };
+        let mut definition = Definition {
+            kind,
+            name: self.name()?,
+            temporary: false,
+            recursive: false,
+            columns: Vec::new(),
+            body: Body::Empty,
+        };
         self.parser.eat("ON CLUSTER _");
+        // A T-SQL table variable.
+        let _ = self.parser.eat("AS TABLE") || self.parser.eat("TABLE");
         // A ClickHouse materialised view feeds another table.
         if self.parser.eat("TO") {
             (definition.kind, definition.name) = (StatementKind::Insert, self.name()?);
@@ -78,9 +88,6 @@ impl Reader<'_, '_> {
             self.expect_end()?;
         } else {
             self.skip_rest();
-        }
-        if kind != StatementKind::CreateTable && matches!(definition.body, Body::Empty) && !self.parser.at_end() {
-            return self.parser.expected_ref("AS", self.parser.peek_token_ref());
         }
         Ok(definition)
     }
@@ -183,7 +190,7 @@ impl Reader<'_, '_> {
         Ok(match () {
             () if is_view && (self.parser.sees("AS") || self.parser.sees("(..) AS")) => {
                 self.parser.seek(start + 1);
-                Command::Create(self.definition(StatementKind::CreateView, false)?)
+                Command::Create(self.definition(StatementKind::CreateView)?)
             }
             () if self.parser.eat("RENAME TO|AS") || (self.parser.sees("RENAME _ $") && self.parser.eat("RENAME")) => {
                 let renamed = self.name()?;
@@ -255,9 +262,9 @@ impl Reader<'_, '_> {
             self.parser.eat("(");
             return self.parser.parse_query().map(Command::Read);
         }
-        // Redshift's `UNLOAD ('SELECT ...')`.
+        // The query in Redshift's `UNLOAD ('SELECT ...')` has been read as a statement of its own.
         if self.parser.sees("(") {
-            return Ok(Command::Dynamic);
+            return Ok(Command::Other);
         }
         let table = Some(self.name()?);
         self.parser.eat("(..)");

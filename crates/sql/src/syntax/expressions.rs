@@ -18,9 +18,14 @@ const CLAUSED_FUNCTIONS: &str = "JSON_QUERY|JSON_VALUE|JSON_EXISTS|JSON_OBJECT|J
 
 /// Parses the expression ahead if it is one of ours, and otherwise leaves the parser where it was.
 pub fn prefix(dialect: Dialect, parser: &mut Parser) -> Parsed<Option<Expr>> {
+    if dialect == DuckDb && parser.peek_token_ref().token == Token::LBracket {
+        return comprehension(parser);
+    }
     let Token::Word(word) = &parser.peek_token_ref().token else { return Ok(None) };
     let expr = match (&parser.peek_nth_token_ref(1).token, word.keyword) {
         (Token::Arrow, _) if is_json_step(dialect, parser) => Expr::Identifier(parser.parse_identifier()?),
+        // The parser takes it for a function, but in most dialects it is a column.
+        (next, Keyword::USER) if *next != Token::LParen => Expr::Identifier(parser.parse_identifier()?),
         (Token::Period | Token::Comma, _) => return Ok(None),
         (Token::LParen, Keyword::CAST | Keyword::TRY_CAST | Keyword::SAFE_CAST) => cast(parser)?,
         (Token::LParen, _) if parser.sees(CLAUSED_FUNCTIONS) => claused_call(parser)?,
@@ -114,6 +119,29 @@ fn if_then_else(parser: &mut Parser) -> Parsed<Expr> {
     }
     let (case_token, end_token) = (AttachedToken::empty(), AttachedToken::empty());
     Ok(Expr::Case { case_token, end_token, operand: None, conditions, else_result })
+}
+
+/// DuckDB's `[x + 1 FOR x IN xs IF x > 0]`, as the call that it stands for.
+fn comprehension(parser: &mut Parser) -> Parsed<Option<Expr>> {
+    if parser.phrase_end(parser.find(parser.index() + 1, "FOR|]"), "FOR").is_none() {
+        return Ok(None);
+    }
+    parser.advance_token();
+    let element = parser.parse_expr()?;
+    parser.expect_keyword_is(Keyword::FOR)?;
+    let names = parser.parse_comma_separated(Parser::parse_identifier)?;
+    let lambda = |body| {
+        let params = names.iter().map(|name| LambdaFunctionParameter { name: name.clone(), data_type: None });
+        let params = OneOrManyWithParens::Many(params.collect());
+        Expr::Lambda(LambdaFunction { params, body: Box::new(body), syntax: LambdaSyntax::Arrow })
+    };
+    parser.expect_keyword_is(Keyword::IN)?;
+    let mut list = parser.parse_expr()?;
+    if parser.eat("IF") {
+        list = call(Ident::new("list_filter"), vec![list, lambda(parser.parse_expr()?)]);
+    }
+    parser.expect_token(&Token::RBracket)?;
+    Ok(Some(call(Ident::new("list_transform"), vec![list, lambda(element)])))
 }
 
 fn text_until(parser: &mut Parser, phrase: &str) -> String {

@@ -72,6 +72,10 @@ impl native::Dialect for Grammar {
             || (is_oracle_like && matches!(character, '#' | '@'))
     }
 
+    fn is_custom_operator_part(&self, character: char) -> bool {
+        self.dialect == Postgres && "<>=~!@#^&|?".contains(character)
+    }
+
     fn is_delimited_identifier_start(&self, character: char) -> bool {
         match character {
             '"' => !matches!(self.dialect, Spark | Hive),
@@ -157,7 +161,7 @@ impl native::Dialect for Grammar {
         supports_select_modifiers: MySql,
         supports_settings: ClickHouse,
         supports_string_literal_backslash_escape: Hive | Spark,
-        supports_table_hints: MySql,
+
         supports_table_sample_before_alias: Hive | Spark,
         supports_top_before_distinct: Redshift,
         supports_unpivot_expr: Redshift,

@@ -60,12 +60,24 @@ impl Lexer {
             Token::DollarQuotedString(body) if self.awaits_body() => {
                 let opening = body.tag.map_or(0, |tag| tag.chars().count()) as u64 + 2;
                 self.end_run();
-                self.in_body = true;
-                self.read(&body.value, Location::new(span.start.line, span.start.column + opening));
-                self.in_body = false;
+                self.read_body(&body.value, span.start, opening);
+            }
+            Token::SingleQuotedString(query)
+                if !self.in_body && self.current.len() == 2 && is_any(&self.current[0].token, "UNLOAD") =>
+            {
+                let head = std::mem::take(&mut self.current);
+                self.read_body(&query, span.start, 1);
+                self.current = head;
             }
             token => self.current.push(TokenWithSpan { token, span }),
         }
+    }
+
+    /// Reads SQL that stands in a string, whose opening quote is so many characters wide.
+    fn read_body(&mut self, sql: &str, start: Location, opening: u64) {
+        self.in_body = true;
+        self.read(sql, Location::new(start.line, start.column + opening));
+        self.in_body = false;
     }
 
     /// Whether a dollar-quoted string here is the SQL of a procedure or an anonymous block.

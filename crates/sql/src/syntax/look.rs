@@ -1,7 +1,7 @@
 //! Looking ahead in a parser's tokens, which hold no whitespace or comments.
 //!
 //! A phrase is a list of tokens with spaces between them. `A|B` is either, `_` is any one token, `$` is the end,
-//! `'` is a string, and `(..)` is a bracketed group.
+//! `'` is a string, `${` is a dollar sign, and `(..)` is a bracketed group.
 
 use sqlparser::{parser::Parser, tokenizer::Token};
 
@@ -98,7 +98,17 @@ pub fn is_any(token: &Token, choices: &str) -> bool {
     choices.as_bytes().split(|&byte| byte == b'|').any(|choice| choice.eq_ignore_ascii_case(text.as_bytes()))
 }
 
-const PUNCTUATION: [(&str, Token); 11] = [
+const PUNCTUATION: [(&str, Token); 21] = [
+    ("{", Token::LBrace),
+    ("}", Token::RBrace),
+    ("]", Token::RBracket),
+    ("%", Token::Mod),
+    ("#", Token::Sharp),
+    ("<", Token::Lt),
+    (">", Token::Gt),
+    ("<=", Token::LtEq),
+    (">=", Token::GtEq),
+    ("<>", Token::Neq),
     ("(", Token::LParen),
     (")", Token::RParen),
     (",", Token::Comma),
@@ -117,6 +127,7 @@ pub fn spelling(token: &Token) -> Option<&str> {
     match token {
         Token::Word(word) => word.quote_style.is_none().then_some(&word.value),
         Token::SingleQuotedString(_) => Some("'"),
+        Token::Placeholder(text) if text == "$" => Some("${"),
         _ => PUNCTUATION.iter().find(|(_, mark)| mark == token).map(|(text, _)| *text),
     }
 }
@@ -144,4 +155,23 @@ pub fn text_of(parser: &Parser, range: std::ops::Range<usize>) -> String {
 /// Whether nothing stands between the token at `at` and the one before it.
 pub fn touches_previous(parser: &Parser, at: usize) -> bool {
     at > 0 && parser.token_at(at - 1).span.end == parser.token_at(at).span.start
+}
+
+/// Where each item starts in the comma-separated group that opens at `open`.
+pub fn item_starts(parser: &Parser, open: usize) -> Vec<usize> {
+    let (mut starts, mut angles) = (vec![open + 1], 0_isize);
+    let mut at = open + 1;
+    while !matches!(parser.token_at(at).token, Token::RParen | Token::EOF) {
+        match parser.token_at(at).token {
+            // `MAP<STRING, INT>` holds a comma but is one type.
+            Token::Lt if is_any(&parser.token_at(at - 1).token, "ARRAY|MAP|STRUCT|RANGE") => angles += 1,
+            Token::Gt => angles = (angles - 1).max(0),
+            Token::ShiftRight => angles = (angles - 2).max(0),
+            Token::Comma if angles == 0 => starts.push(at + 1),
+            _ => {}
+        }
+        at = parser.item_end(at);
+    }
+    starts.retain(|&start| matches!(parser.token_at(start).token, Token::Word(_) | Token::DoubleQuotedString(_)));
+    starts
 }

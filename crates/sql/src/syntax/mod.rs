@@ -10,7 +10,7 @@ mod grammar;
 mod lexer;
 mod look;
 mod respell;
-mod rewrites;
+
 mod statements;
 
 use catchment_model::{
@@ -23,9 +23,9 @@ use sqlparser::{
     tokenizer::{Location, TokenWithSpan},
 };
 
-pub use self::respell::BY_NAME;
+pub use self::respell::{BY_NAME, SCALAR};
 use self::{grammar::Grammar, look::Look, respell::Respeller, statements::Reader};
-use crate::problem;
+use crate::{budget::Budget, problem};
 
 /// A statement, reduced to what bears on lineage.
 pub enum Command {
@@ -65,6 +65,7 @@ pub struct Definition {
     pub kind: StatementKind,
     pub name: ObjectName,
     pub temporary: bool,
+    pub recursive: bool,
     pub columns: Vec<Ident>,
     pub body: Body,
 }
@@ -85,8 +86,13 @@ pub enum Level {
 }
 
 /// Hands each statement to `visit`, on a stack that is deep enough for any walk of its tree.
-pub fn each_command(sql: &str, dialect: Dialect, mut visit: impl FnMut(Location, Result<Command, Diagnostic>)) {
-    let respeller = Respeller::new(dialect);
+pub fn each_command(
+    sql: &str,
+    dialect: Dialect,
+    budget: &Budget,
+    mut visit: impl FnMut(Location, Result<Command, Diagnostic>),
+) {
+    let respeller = Respeller::new(dialect, budget);
     let runs: Vec<_> = lexer::runs(sql, dialect)
         .into_iter()
         .map(|run| {

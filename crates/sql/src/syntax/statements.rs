@@ -1,6 +1,6 @@
 //! Finds the statements in a run of tokens, looking through the control flow of procedures.
 
-use catchment_model::sql::Dialect;
+use catchment_model::sql::{Dialect, StatementKind};
 use sqlparser::{
     ast::{Ident, ObjectName, With, helpers::attached_token::AttachedToken},
     dialect::{Dialect as _, SnowflakeDialect},
@@ -185,6 +185,9 @@ impl Reader<'_, '_> {
     fn control_flow(&mut self) -> Parsed<Option<Command>> {
         if self.parser.eat("DECLARE") {
             *self.in_routine = true;
+            if self.parser.sees("_ TABLE (") || self.parser.sees("_ AS TABLE (") {
+                return Ok(Some(Command::Create(self.definition(StatementKind::CreateTable)?)));
+            }
             return Ok(Some(Command::Declare(
                 self.parser.parse_comma_separated(Parser::parse_identifier).unwrap_or_default(),
             )));
@@ -206,7 +209,7 @@ impl Reader<'_, '_> {
                 let query = self.parser.parse_query()?;
                 return Ok(Some(Command::Read(query)));
             }
-            if self.parser.at_end() || self.parser.sees(STATEMENTS) {
+            if self.parser.at_end() || (self.parser.sees(STATEMENTS) && !self.parser.sees("WITH TIME|LOCAL|HOLD")) {
                 return Ok(None);
             }
         }
