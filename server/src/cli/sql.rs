@@ -68,7 +68,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 fn request(args: &Args, sql: String) -> anyhow::Result<Request> {
     let schemas = args.schemas.as_deref().map(|path| {
         let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-        serde_json::from_slice(&bytes).with_context(|| format!("{} must map table names to lists of columns", path.display()))
+        serde_json::from_slice(&bytes)
+            .with_context(|| format!("{} must map table names to lists of columns", path.display()))
     });
     Ok(Request {
         sql,
@@ -115,7 +116,9 @@ impl Script {
                 script.text += "\n;\n";
             }
             script.files.push((path.clone(), script.text.lines().count() as u64));
-            script.text += read_text(path).with_context(|| format!("cannot read {}", path.display()))?.trim_start_matches('\u{feff}');
+            script.text += read_text(path)
+                .with_context(|| format!("cannot read {}", path.display()))?
+                .trim_start_matches('\u{feff}');
             if script.text.len() > limits::SQL_BYTES {
                 bail!("the SQL is longer than the limit of {} bytes", limits::SQL_BYTES);
             }
