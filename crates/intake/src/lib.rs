@@ -1,1 +1,2 @@
-
+pub mod dbt;
+pub mod sql_lineage;

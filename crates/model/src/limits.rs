@@ -62,3 +62,5 @@ pub const SQL_DIAGNOSTICS: usize = 100;
 pub const SQL_EXPRESSION_BYTES: usize = 2_000;
 /// Unclosed quotes and comments in one script before the rest of it is given up.
 pub const SQL_LEXICAL_ERRORS: usize = 20;
+/// One file of a dbt target folder.
+pub const DBT_FILE_BYTES: usize = 512 << 20;

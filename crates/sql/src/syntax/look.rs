@@ -98,7 +98,8 @@ pub fn is_any(token: &Token, choices: &str) -> bool {
     choices.as_bytes().split(|&byte| byte == b'|').any(|choice| choice.eq_ignore_ascii_case(text.as_bytes()))
 }
 
-const PUNCTUATION: [(&str, Token); 21] = [
+const PUNCTUATION: [(&str, Token); 22] = [
+    ("?", Token::Question),
     ("{", Token::LBrace),
     ("}", Token::RBrace),
     ("]", Token::RBracket),

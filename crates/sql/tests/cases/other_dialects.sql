@@ -225,7 +225,9 @@ CREATE VIEW v AS WITH c (x) AS (SELECT a FROM t) SELECT x FROM c WITH LOCAL CHEC
 
 -- dialect: postgres
 SELECT `a` FROM d.t WHERE b = @b AND c = ?
---> ! syntax at line 1, column 42: expected an expression, found ?
+--> query <- d.t
+-->   a <- d.t.a
+-->   (rows) <- d.t.b filter, d.t.c filter
 
 -- dialect: snowflake
 CREATE OR REPLACE STAGE s URL = 's3://b'; CREATE STREAM st ON TABLE t; CREATE VIEW v AS SELECT t.* FROM t, TABLE(RESULT_SCAN(LAST_QUERY_ID()));

@@ -64,7 +64,7 @@ pub const RULES: &[Rule] = &[
     rewrite("LEADING|TRAILING|BOTH FROM", terms::trim_spaces).after("("),
     rewrite("${ {", terms::template),
     rewrite("{ {", terms::template),
-    rewrite("%", terms::driver_parameter).after("=|(|,|IN|LIKE|AND|BETWEEN|LIMIT|<|>|<=|>=|<>"),
+    rewrite("%|?", terms::driver_parameter).after("=|(|,|IN|LIKE|AND|BETWEEN|LIMIT|<|>|<=|>=|<>"),
 
     // Trino
     swap("TABLE (", "TABLE ( SELECT * FROM").before("_ .|)").unless_after("FROM|JOIN|,|CREATE").only(&[Trino]),

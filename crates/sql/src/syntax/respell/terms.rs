@@ -14,9 +14,9 @@ pub fn template(parser: &Parser, at: usize) -> Option<Edit> {
     Some(Edit::until(end).add(parser, at, Token::make_word(&text_of(parser, at..end), None)))
 }
 
-/// A Python driver's `%s` or `%(name)s`.
+/// A driver's `?`, `%s` or `%(name)s`.
 pub fn driver_parameter(parser: &Parser, at: usize) -> Option<Edit> {
-    let end = parser.phrase_end(at, "% s").or(parser.phrase_end(at, "% ( _ ) s"))?;
+    let end = ["?", "% s", "% ( _ ) s"].iter().find_map(|phrase| parser.phrase_end(at, phrase))?;
     Some(Edit::until(end).add(parser, at, Token::Placeholder(text_of(parser, at..end))))
 }
 
