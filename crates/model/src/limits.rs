@@ -52,7 +52,7 @@ pub fn page_size(limit: Option<u32>) -> crate::Result<usize> {
 pub const SQL_BYTES: usize = 4 << 20;
 /// Brackets, subqueries and expressions inside one another.
 pub const SQL_NESTING: usize = 200;
-/// Operators, keywords, joins and set operations strung together in one statement.
+/// Operators, keywords and set operations strung together in one statement. A join counts as ten.
 pub const SQL_CHAIN: usize = 50_000;
 /// Work on the columns of one script. A step is about one column handed from one query to the next.
 pub const SQL_STEPS: usize = 10_000_000;

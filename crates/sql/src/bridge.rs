@@ -13,12 +13,12 @@ use crate::budget::Budget;
 
 /// What a script leaves behind. A temporary table appears only if nothing read it.
 pub(crate) fn over_temporary_tables(statements: &[Statement], budget: &Budget) -> Vec<Output> {
-    Bridge::across(statements, false, budget).finish()
+    Bridge::across(statements, false, budget)
 }
 
 /// Lineage from a script's first sources to its last targets, through every table that it writes and then reads.
 pub fn end_to_end(statements: &[Statement]) -> Vec<Output> {
-    Bridge::across(statements, true, &Budget::new()).finish()
+    Bridge::across(statements, true, &Budget::new())
 }
 
 struct Bridge<'b> {
@@ -38,7 +38,12 @@ struct Made {
 }
 
 impl<'b> Bridge<'b> {
-    fn across(statements: &[Statement], through_lasting_tables: bool, budget: &'b Budget) -> Self {
+    fn across(statements: &[Statement], through_lasting_tables: bool, budget: &'b Budget) -> Vec<Output> {
+        if let [only] = statements
+            && only.outputs.len() == 1
+        {
+            return only.outputs.clone();
+        }
         let mut bridge = Self { through_lasting_tables, budget, made: Vec::new(), current: HashMap::new() };
         for statement in statements {
             if statement.kind == StatementKind::Rename {
@@ -50,7 +55,7 @@ impl<'b> Bridge<'b> {
                 bridge.record(output);
             }
         }
-        bridge
+        bridge.finish()
     }
 
     /// All at once, so that two tables can swap names.

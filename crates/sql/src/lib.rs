@@ -62,9 +62,8 @@ impl Analyser<'_> {
 
     /// Never fails: what was not understood is in the diagnostics of its statement.
     pub fn analyse(&self, sql: &str) -> Analysis {
-        if sql.len() > limits::SQL_BYTES {
-            let (start, message) =
-                (Location::new(1, 1), format!("the SQL is longer than the limit of {} bytes", limits::SQL_BYTES));
+        if let Some(message) = self.excess(sql) {
+            let start = Location::new(1, 1);
             let statements = vec![unparsed(start, problem(DiagnosticKind::Limit, start, message))];
             return Analysis { statements, lineage: Vec::new() };
         }
@@ -83,6 +82,17 @@ impl Analyser<'_> {
             budget.report(last);
         }
         Analysis { statements, lineage }
+    }
+
+    fn excess(&self, sql: &str) -> Option<String> {
+        let sizes = [
+            ("SQL", Some(sql), limits::SQL_BYTES),
+            ("default catalog", self.default_catalog, limits::NAME_BYTES),
+            ("default schema", self.default_schema, limits::NAME_BYTES),
+        ];
+        let (what, _, limit) =
+            sizes.into_iter().find(|(_, text, limit)| text.is_some_and(|text| text.len() > *limit))?;
+        Some(format!("the {what} is longer than the limit of {limit} bytes"))
     }
 }
 

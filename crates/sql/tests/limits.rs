@@ -60,7 +60,7 @@ fn the_longest_chains_fit_the_stack_and_longer_ones_are_refused() {
 #[test]
 fn chains_in_from_fit_the_stack() {
     for link in [" JOIN t", " JOIN t ON 1", " UNPIVOT (v FOR k IN (a))", " PIVOT (sum(a) FOR k IN (1, 2))"] {
-        let analysis = analyse_in(Dialect::Postgres, format!("SELECT 1 FROM t{}", link.repeat(SQL_CHAIN / 5)));
+        let analysis = analyse_in(Dialect::Postgres, format!("SELECT 1 FROM t{}", link.repeat(SQL_CHAIN / 11)));
         assert_eq!(analysis.statements[0].reads.len(), 1, "{link}");
     }
 }

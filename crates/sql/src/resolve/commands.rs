@@ -102,11 +102,10 @@ impl<'a> Resolver<'a> {
 
     fn rename_table(&mut self, old: &ObjectName, new: &ObjectName) {
         let old = self.session.table(old);
-        let shape = self.session.shape(&old);
-        let is_affordable = self.budget.spend(shape.columns.len());
+        let shape = self.shape(&old);
         let output = self.emit(StatementKind::Rename, Some(self.session.table(new)), &[]);
-        (output.sources, output.temporary, output.open) = (vec![old], shape.temporary, !shape.closed || !is_affordable);
-        output.columns = if is_affordable { shape.columns } else { Vec::new() };
+        (output.sources, output.columns) = (vec![old], shape.columns);
+        (output.temporary, output.open) = (shape.temporary, !shape.closed);
     }
 }
 

@@ -11,7 +11,7 @@ use sqlparser::ast::{
 use super::{
     Resolver,
     origins::{Origin, Origins, Step, settle},
-    scope::{Scope, leading},
+    scope::Scope,
 };
 
 /// An expression being walked: where it stands, and what has been found in it.
@@ -130,7 +130,7 @@ impl<'a> Resolver<'a> {
         let Some(place) = text.strip_prefix('$').and_then(|digits| digits.parse::<usize>().ok()?.checked_sub(1)) else {
             return;
         };
-        match leading(&trace.scope.fields).nth(place) {
+        match self.nth(&trace.scope.fields, place) {
             Some(column) => self.pass(&column.origins, step, &mut trace.origins),
             None => self.report_open(&trace.scope.fields, None, &format!("{text} cannot be told")),
         }

@@ -200,7 +200,7 @@ impl<'a> Resolver<'a> {
         self.dialect.unnests_paths()
             && name.0.len() > 1
             && path.get(..1).is_some_and(|first| self.source(first, scope).is_some())
-            && !self.session.shape(&self.session.table(name)).closed
+            && !self.shape(&self.session.table(name)).closed
     }
 
     fn is_dual(&self, path: &[Name]) -> bool {

@@ -85,9 +85,8 @@ impl<'a> Resolver<'a> {
     }
 
     fn target_columns(&self, table: &TableName) -> Vec<Name> {
-        let shape = self.session.shape(table);
-        let is_usable = shape.closed && self.budget.spend(shape.columns.len());
-        shape.columns.into_iter().filter(|_| is_usable).map(Name::new).collect()
+        let shape = self.shape(table);
+        shape.columns.into_iter().filter(|_| shape.closed).map(Name::new).collect()
     }
 
     /// With no column list, the columns past the last value take their defaults.

@@ -38,9 +38,15 @@ use sqlparser::{
 use self::{
     origins::{Origin, Origins, Register, Step, TableId, settle},
     query::Cte,
-    scope::{Field, Name, Relation, Rest},
+    scope::{Column, Field, Name, Relation, Rest, leading},
 };
-use crate::{budget::Budget, position, problem, rules::Rules, session::Session, syntax::Command};
+use crate::{
+    budget::Budget,
+    position, problem,
+    rules::Rules,
+    session::{Session, Shape},
+    syntax::Command,
+};
 
 pub fn statement(command: &Command, start: Location, session: &Session, budget: &Budget) -> Statement {
     let mut resolver = Resolver {
@@ -50,7 +56,7 @@ pub fn statement(command: &Command, start: Location, session: &Session, budget: 
         start,
         register: Register::default(),
         tables: HashMap::new(),
-        ctes: Vec::new(),
+        ctes: HashMap::new(),
         lambda_parameters: Vec::new(),
         in_window: false,
         into: None,
@@ -82,8 +88,8 @@ struct Resolver<'a> {
     start: Location,
     register: Register,
     tables: HashMap<TableId, Relation<'a>>,
-    /// Those in scope, the innermost last.
-    ctes: Vec<Cte<'a>>,
+    /// Those in scope, by name. Of namesakes, the innermost is last.
+    ctes: HashMap<String, Vec<Cte<'a>>>,
     /// The expressions that a `WITH` has named, until the `SELECT` that they belong to takes them.
     constants: Vec<&'a [SelectItem]>,
     lambda_parameters: Vec<Name>,
@@ -118,11 +124,22 @@ impl<'a> Resolver<'a> {
         a.resembles(b) && (!self.dialect.minds_case() || a.text == b.text)
     }
 
+    fn shape(&self, table: &TableName) -> Shape {
+        let shape = if self.budget.spend_on_table(table) { self.session.shape(table) } else { Shape::default() };
+        self.budget.spend(shape.columns.len());
+        shape
+    }
+
+    /// The column at a position, if that can be told.
+    fn nth<'f>(&self, fields: &'f [Field<'a>], place: usize) -> Option<&'f Column<'a>> {
+        self.budget.spend(place.min(fields.len()) / 32).then(|| leading(fields).nth(place))?
+    }
+
     /// The columns of a real table. Naming them does not count as reading it.
     fn table_fields(&mut self, name: &TableName) -> (TableId, Relation<'a>) {
         let table = self.register.table(name);
         if !self.tables.contains_key(&table) {
-            let shape = self.session.shape(name);
+            let shape = self.shape(name);
             let column =
                 |text: Text| Field::named(Name::new(text.clone()), [self.register.add(table, Some(text))].into());
             let mut fields: Relation = shape.columns.into_iter().map(column).collect();

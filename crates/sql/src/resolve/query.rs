@@ -15,7 +15,6 @@ use crate::{rules::Rules, syntax::SCALAR};
 use catchment_model::sql::{DiagnosticKind, Dialect};
 
 pub struct Cte<'a> {
-    name: Name,
     fields: Relation<'a>,
     /// It joins the statement's influence only where the CTE is read.
     influence: Origins<'a>,
@@ -53,7 +52,7 @@ impl<'a> Resolver<'a> {
         outer: Option<&Scope<'_, 'a>>,
         work: impl FnOnce(&mut Self) -> T,
     ) -> T {
-        let enclosing = self.ctes.len();
+        let mut defined = Vec::new();
         let recursive = with.is_some_and(|with| with.recursive) || self.dialect.recurses_unasked();
         let mut constants = Vec::new();
         for ast::Cte { alias, query, .. } in with.iter().flat_map(|with| &with.cte_tables) {
@@ -66,12 +65,22 @@ impl<'a> Resolver<'a> {
             let columns = self.names(alias.columns.iter().map(|column| &column.name));
             let (fields, influence) =
                 self.apart(|this| this.named_query(&alias.name, columns, query, recursive, outer));
-            self.ctes.push(Cte { name: self.name(&alias.name), fields, influence, is_read: false });
+            defined.push(self.define(&alias.name, fields, influence));
         }
         self.constants.extend(constants);
         let result = work(self);
-        self.ctes.truncate(enclosing);
+        defined.iter().for_each(|key| drop(self.forget(key)));
         result
+    }
+
+    fn define(&mut self, name: &ast::Ident, fields: Relation<'a>, influence: Origins<'a>) -> String {
+        let key = self.key(&self.name(name));
+        self.ctes.entry(key.clone()).or_default().push(Cte { fields, influence, is_read: false });
+        key
+    }
+
+    fn forget(&mut self, key: &str) -> Option<Cte<'a>> {
+        self.ctes.get_mut(key)?.pop()
     }
 
     /// A CTE or view. If it reads itself, its later arms are read again until no column gains an origin.
@@ -94,14 +103,9 @@ impl<'a> Resolver<'a> {
             let mut fields = this.by_position(fields, columns, Some(name));
             loop {
                 let before = size(&fields);
-                this.ctes.push(Cte {
-                    name: this.name(name),
-                    fields: this.copy(&fields),
-                    influence: Origins::default(),
-                    is_read: false,
-                });
+                let key = this.define(name, this.copy(&fields), Origins::default());
                 fields = this.combine(fields, &others, outer);
-                let reads_itself = this.ctes.pop().is_some_and(|own| own.is_read);
+                let reads_itself = this.forget(&key).is_some_and(|own| own.is_read);
                 if !reads_itself || size(&fields) <= before || this.budget.is_spent() {
                     return fields;
                 }
@@ -111,17 +115,19 @@ impl<'a> Resolver<'a> {
 
     /// The one table under a CTE, which T-SQL can change through it.
     pub(super) fn table_under(&self, name: &Name) -> Option<TableId> {
-        let cte = self.ctes.iter().rfind(|cte| self.same(&cte.name, name))?;
+        let cte = self.ctes.get(&self.key(name))?.last()?;
         let mut tables = cte.influence.iter().filter_map(|origin| self.register.table_of_rows(origin.column));
         tables.next().filter(|_| tables.next().is_none())
     }
 
     /// Reads the CTE of this name, if one is in scope.
     pub(super) fn read_cte(&mut self, name: &Name) -> Option<Source<'a>> {
-        let place = self.ctes.iter().rposition(|cte| self.same(&cte.name, name))?;
-        self.ctes[place].is_read = true;
-        self.sway(&self.ctes[place].influence.clone(), Step::implied(Identity));
-        Some(Source { path: vec![name.clone()], fields: self.copy(&self.ctes[place].fields), ..Source::default() })
+        let key = self.key(name);
+        self.ctes.get_mut(&key)?.last_mut()?.is_read = true;
+        let cte = self.ctes.get(&key)?.last()?;
+        let (fields, influence) = (self.copy(&cte.fields), cte.influence.clone());
+        self.sway(&influence, Step::implied(Identity));
+        Some(Source { path: vec![name.clone()], fields, ..Source::default() })
     }
 
     pub(super) fn body(

@@ -14,7 +14,7 @@ use super::{
     functions::table_argument,
     last_ident,
     origins::Step,
-    scope::{Column, Field, Relation, Scope, Visibility, leading},
+    scope::{Column, Field, Relation, Scope, Visibility},
 };
 use crate::rules::Rules;
 
@@ -134,7 +134,7 @@ impl<'a> Resolver<'a> {
     /// Keys that may be positions in the select list.
     fn keys(&mut self, how: Derivation, keys: impl IntoIterator<Item = &'a Expr>, scope: &Scope<'_, 'a>) {
         for key in keys {
-            match position(key).and_then(|place| leading(&scope.outputs).nth(place)) {
+            match position(key).and_then(|place| self.nth(&scope.outputs, place)) {
                 Some(column) => self.sway(&column.origins, Step::implied(how)),
                 None => self.influences(how, [key], scope),
             }

@@ -3,7 +3,7 @@
 //! The parser builds `a + b + c` and `A UNION B UNION C` in a loop, but printing and dropping them recurse.
 
 use catchment_model::{
-    limits::{SQL_CHAIN, SQL_NESTING},
+    limits::{NAME_BYTES, SQL_CHAIN, SQL_NESTING},
     sql::{Diagnostic, DiagnosticKind},
 };
 use sqlparser::{
@@ -17,9 +17,12 @@ use crate::problem;
 /// Measured in an unoptimised build, with room to spare. Pages that are never touched cost nothing.
 const STACK_PER_NESTING: usize = 256 << 10;
 const STACK_PER_LINK: usize = 12 << 10;
+/// Joins with no `ON` between them nest, in large frames that the parser does not count.
+const LINKS_PER_JOIN: usize = 10;
 
 /// The stack on which these tokens can be parsed, analysed and dropped.
 pub fn stack_needed(tokens: &[TokenWithSpan]) -> Result<usize, Diagnostic> {
+    check_words(tokens)?;
     let mut level = Level::default();
     let mut enclosing = Vec::new();
     for TokenWithSpan { token, span } in tokens {
@@ -39,6 +42,27 @@ pub fn stack_needed(tokens: &[TokenWithSpan]) -> Result<usize, Diagnostic> {
         return Err(problem(DiagnosticKind::Limit, tokens[0].span.start, message));
     }
     Ok((links.min(SQL_NESTING) + 4) * STACK_PER_NESTING + links * STACK_PER_LINK)
+}
+
+/// Refuses long names, and deep `CASE` and `NOT`, which the parser would stop but call a syntax error.
+fn check_words(tokens: &[TokenWithSpan]) -> Result<(), Diagnostic> {
+    let (mut cases, mut nots) = (0_usize, 0);
+    for TokenWithSpan { token, span } in tokens {
+        let keyword = if let Token::Word(word) = token { word.keyword } else { Keyword::NoKeyword };
+        nots = if keyword == Keyword::NOT { nots + 1 } else { 0 };
+        cases = (cases + usize::from(keyword == Keyword::CASE)).saturating_sub(usize::from(keyword == Keyword::END));
+        if matches!(token, Token::Word(word) if word.value.len() > NAME_BYTES) {
+            return Err(problem(
+                DiagnosticKind::Limit,
+                span.start,
+                format!("the name is longer than the limit of {NAME_BYTES} bytes"),
+            ));
+        }
+        if cases + nots > SQL_NESTING {
+            return Err(too_deep(span.start));
+        }
+    }
+    Ok(())
 }
 
 pub fn too_deep(at: Location) -> Diagnostic {
@@ -64,7 +88,8 @@ impl Level {
             Token::Word(word) => match word.keyword {
                 Keyword::NoKeyword => {}
                 Keyword::UNION | Keyword::EXCEPT | Keyword::INTERSECT | Keyword::MINUS => self.clauses += 1,
-                Keyword::JOIN | Keyword::PIVOT | Keyword::UNPIVOT => self.clauses += 1,
+                Keyword::PIVOT | Keyword::UNPIVOT => self.clauses += 1,
+                Keyword::JOIN => self.clauses += LINKS_PER_JOIN,
                 _ => self.run += 1,
             },
             _ => self.run += 1,

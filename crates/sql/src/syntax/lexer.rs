@@ -33,7 +33,7 @@ impl Lexer {
     /// Reads `text`, which starts at `origin` in the script. After an error it goes on from the next semicolon.
     fn read(&mut self, mut text: &str, mut origin: Location) {
         loop {
-            let mut tokens = Vec::with_capacity(text.len() / 3);
+            let mut tokens = Vec::with_capacity(text.len().min(1 << 14));
             let outcome = Tokenizer::new(&*lexicon(self.dialect), text).tokenize_with_location_into_buf(&mut tokens);
             let reached = tokens.last().map_or(Location::new(1, 1), |token| token.span.end);
             for TokenWithSpan { token, span } in tokens {
@@ -91,7 +91,7 @@ impl Lexer {
 
     fn end_run(&mut self) {
         if !self.current.is_empty() {
-            self.runs.push(Ok(std::mem::take(&mut self.current)));
+            self.runs.push(Ok(self.current.split_off(0)));
         }
     }
 }

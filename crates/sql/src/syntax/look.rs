@@ -3,6 +3,8 @@
 //! A phrase is a list of tokens with spaces between them. `A|B` is either, `_` is any one token, `$` is the end,
 //! `'` is a string, `${` is a dollar sign, and `(..)` is a bracketed group.
 
+use std::mem::discriminant;
+
 use sqlparser::{parser::Parser, tokenizer::Token};
 
 pub trait Look {
@@ -98,7 +100,7 @@ pub fn is_any(token: &Token, choices: &str) -> bool {
     choices.as_bytes().split(|&byte| byte == b'|').any(|choice| choice.eq_ignore_ascii_case(text.as_bytes()))
 }
 
-const PUNCTUATION: [(&str, Token); 22] = [
+static PUNCTUATION: [(&str, Token); 22] = [
     ("?", Token::Question),
     ("{", Token::LBrace),
     ("}", Token::RBrace),
@@ -129,7 +131,7 @@ pub fn spelling(token: &Token) -> Option<&str> {
         Token::Word(word) => word.quote_style.is_none().then_some(&word.value),
         Token::SingleQuotedString(_) => Some("'"),
         Token::Placeholder(text) if text == "$" => Some("${"),
-        _ => PUNCTUATION.iter().find(|(_, mark)| mark == token).map(|(text, _)| *text),
+        _ => PUNCTUATION.iter().find(|(_, mark)| discriminant(mark) == discriminant(token)).map(|(text, _)| *text),
     }
 }
 

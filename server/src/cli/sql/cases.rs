@@ -64,7 +64,12 @@ fn columns(analysis: &Analysis) -> BTreeSet<[String; 4]> {
         let target = output.table.as_ref().map(plain).unwrap_or_default();
         for edge in &output.edges {
             let Some(column) = &edge.target_column else { continue };
-            columns.insert([plain(&edge.source), edge.source_column.to_lowercase(), target.clone(), column.to_lowercase()]);
+            columns.insert([
+                plain(&edge.source),
+                edge.source_column.to_lowercase(),
+                target.clone(),
+                column.to_lowercase(),
+            ]);
         }
     }
     columns

@@ -77,5 +77,9 @@ impl Chart {
 /// Mermaid reads markup in labels, so all but plain characters are written as entities.
 fn escape(text: &str) -> String {
     let is_plain = |character: char| character.is_alphanumeric() || matches!(character, '_' | '.' | ' ' | '-');
-    text.chars().map(|character| if is_plain(character) { character.to_string() } else { format!("#{};", u32::from(character)) }).collect()
+    text.chars()
+        .map(
+            |character| if is_plain(character) { character.to_string() } else { format!("#{};", u32::from(character)) },
+        )
+        .collect()
 }

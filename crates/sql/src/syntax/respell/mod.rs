@@ -23,20 +23,22 @@ pub const SCALAR: &str = "*scalar*";
 
 /// A rewrite keeps some tokens as they are, so those get their turn in the next pass.
 const PASSES: usize = 3;
+const LONGEST_START: usize = 16;
 
 /// The rules of one dialect, each under the tokens that it can start with.
 pub struct Respeller<'b> {
     dialect: Dialect,
-    rules: Vec<(&'static str, &'static Rule)>,
+    /// By the length of that token. Those that start with any token are under none.
+    rules: [Vec<(&'static str, &'static Rule)>; LONGEST_START + 1],
     budget: &'b Budget,
 }
 
 impl<'b> Respeller<'b> {
     pub fn new(dialect: Dialect, budget: &'b Budget) -> Self {
-        let mut rules = Vec::new();
+        let mut rules = [const { Vec::new() }; LONGEST_START + 1];
         for rule in RULES.iter().filter(|rule| rule.dialects.contains(&dialect)) {
             let first = rule.phrase.split_once(' ').map_or(rule.phrase, |(first, _)| first);
-            rules.extend(first.split('|').map(|token| (token, rule)));
+            first.split('|').for_each(|token| rules[if token == "_" { 0 } else { token.len() }].push((token, rule)));
         }
         Self { dialect, rules, budget }
     }
@@ -60,8 +62,8 @@ impl<'b> Respeller<'b> {
         let (mut edits, mut at) = (Vec::new(), 0);
         while at < count {
             let edit = spelling(&parser.token_at(at).token).and_then(|text| {
-                let mut candidates =
-                    self.rules.iter().filter(|(first, _)| first.eq_ignore_ascii_case(text) || *first == "_");
+                let alike = self.rules.get(text.len()).into_iter().flatten();
+                let mut candidates = alike.filter(|(first, _)| first.eq_ignore_ascii_case(text)).chain(&self.rules[0]);
                 candidates.find_map(|(_, rule)| rule.edit_at(parser, at, || self.budget.spend(count / 4)))
             });
             let next = edit.as_ref().map_or(at, |edit| edit.end).max(at + 1);
