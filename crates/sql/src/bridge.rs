@@ -193,10 +193,12 @@ impl Made {
             return;
         }
         let key = column_key(&edge.source_column);
-        let is_copied = !self.output.copies.is_empty()
-            && !(self.output.kind.creates()
+        let has_own = || {
+            self.output.kind.creates()
                 && self.output.open
-                && self.output.columns.iter().any(|name| column_key(name) == key));
+                && self.output.columns.iter().any(|name| column_key(name) == key)
+        };
+        let is_copied = !self.output.copies.is_empty() && !has_own();
         let copied = self
             .output
             .copies

@@ -10,7 +10,6 @@ use sqlparser::ast::{
 };
 
 use super::{Resolver, expression::Trace, last_ident, origins::Step, vocabulary};
-use crate::rules::Rules;
 
 impl<'a> Resolver<'a> {
     pub(super) fn trace_call(&mut self, function: &'a Function, step: Step<'a>, trace: &mut Trace<'_, '_, 'a>) {
@@ -122,11 +121,9 @@ impl<'a> Resolver<'a> {
             }
             _ => None,
         };
-        self.dialect.has_bare_date_parts()
-            && word.is_some_and(|word| {
-                vocabulary::takes_date_part(self.dialect, function, place, count)
-                    && vocabulary::is_date_part(&word.value)
-            })
+        word.is_some_and(|word| {
+            vocabulary::takes_date_part(self.dialect, function, place, count) && vocabulary::is_date_part(&word.value)
+        })
     }
 
     /// ClickHouse's `dictGet('db.rates', ...)` reads the table that its first argument names.

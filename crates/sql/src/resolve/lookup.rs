@@ -2,17 +2,19 @@
 
 use std::rc::Rc;
 
-use catchment_model::sql::{DiagnosticKind, Dialect};
+use catchment_model::{
+    lineage::Derivation::{Identity, Transformation},
+    sql::{DiagnosticKind, Dialect},
+};
 use sqlparser::ast::Ident;
 
 use super::{
     Resolver,
     origins::{Origins, Step, settle},
-    scope::{Field, Name, Rest, Scope, Source, Visibility},
+    scope::{Field, Name, Rest, Scope, Source, Visibility, is_open},
     vocabulary,
 };
 use crate::rules::Rules;
-use catchment_model::lineage::Derivation::{Identity, Transformation};
 
 pub enum Found<'a> {
     Column(Origins<'a>),
@@ -226,9 +228,10 @@ impl<'a> Resolver<'a> {
     fn whole_row(&mut self, name: &Name, scope: &Scope<'_, 'a>) -> Option<Origins<'a>> {
         self.dialect.has_row_values().then_some(())?;
         let source = self.source(std::slice::from_ref(name), scope)?;
-        let is_open = super::scope::is_open(&source.fields);
+
         // With no schema, `SELECT status FROM status` is likelier a column.
-        (source.alias.is_some() || !is_open).then(|| self.row(&source.fields, Step::implied(Transformation)))
+        (source.alias.is_some() || !is_open(&source.fields))
+            .then(|| self.row(&source.fields, Step::implied(Transformation)))
     }
 
     /// Every column of a relation, as one value.

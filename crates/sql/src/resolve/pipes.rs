@@ -4,7 +4,7 @@ use catchment_model::{
     lineage::Derivation::{Filter, Group},
     sql::DiagnosticKind,
 };
-use sqlparser::ast::{PipeOperator, Query};
+use sqlparser::ast::{Assignment, PipeOperator, Query, SetQuantifier};
 
 use super::{
     Resolver,
@@ -47,12 +47,7 @@ impl<'a> Resolver<'a> {
                 self.project(exprs, scope);
                 scope.fields.append(&mut scope.outputs);
             }
-            PipeOperator::Set { assignments } => {
-                for field in self.assignments(assignments, scope) {
-                    let name = field.column().and_then(|column| column.name.clone());
-                    name.into_iter().for_each(|name| self.replace(&mut scope.fields, &name, field.clone()));
-                }
-            }
+            PipeOperator::Set { assignments } => self.piped_assignments(assignments, scope),
             PipeOperator::Select { exprs } => {
                 self.project(exprs, scope);
                 return Some(std::mem::take(&mut scope.outputs));
@@ -65,12 +60,7 @@ impl<'a> Resolver<'a> {
             PipeOperator::Union { set_quantifier, queries }
             | PipeOperator::Intersect { set_quantifier, queries }
             | PipeOperator::Except { set_quantifier, queries } => {
-                let mut union = Union::new(self.copy(&scope.fields));
-                for query in queries {
-                    let arm = self.query(query, scope.parent);
-                    self.add_arm(&mut union, *set_quantifier, arm);
-                }
-                return Some(union.finish());
+                return Some(self.piped_arms(*set_quantifier, queries, scope));
             }
             PipeOperator::Call { .. } | PipeOperator::Pivot { .. } | PipeOperator::Unpivot { .. } => {
                 self.report(
@@ -82,5 +72,22 @@ impl<'a> Resolver<'a> {
             }
         }
         None
+    }
+
+    fn piped_assignments(&mut self, assignments: &'a [Assignment], scope: &mut Scope<'_, 'a>) {
+        for field in self.assignments(assignments, scope) {
+            if let Some(name) = field.column().and_then(|column| column.name.clone()) {
+                self.replace(&mut scope.fields, &name, field);
+            }
+        }
+    }
+
+    fn piped_arms(&mut self, quantifier: SetQuantifier, queries: &'a [Query], scope: &Scope<'_, 'a>) -> Relation<'a> {
+        let mut union = Union::new(self.copy(&scope.fields));
+        for query in queries {
+            let arm = self.query(query, scope.parent);
+            self.add_arm(&mut union, quantifier, arm);
+        }
+        union.finish()
     }
 }

@@ -1,6 +1,9 @@
 //! Queries and their CTEs.
 
-use catchment_model::lineage::Derivation::{Filter, Identity};
+use catchment_model::{
+    lineage::Derivation::{Filter, Identity},
+    sql::{DiagnosticKind, Dialect},
+};
 use sqlparser::ast::{
     self, Expr, LimitClause, OrderBy, OrderByExpr, OrderByKind, Query, SelectFlavor, SetExpr, TableAlias, Values, With,
 };
@@ -12,7 +15,6 @@ use super::{
     set_operations::arms,
 };
 use crate::{rules::Rules, syntax::SCALAR};
-use catchment_model::sql::{DiagnosticKind, Dialect};
 
 pub struct Cte<'a> {
     fields: Relation<'a>,

@@ -42,17 +42,7 @@ impl<'a> Resolver<'a> {
             self.exclude(&mut scope.outputs, excluded);
         }
 
-        if self.dialect == Dialect::Sqlite {
-            scope.outputs_visible = Visibility::AfterColumns;
-        }
-        self.influences(Filter, select.prewhere.iter().chain(&select.selection), &scope);
-        for clause in &select.connect_by {
-            match clause {
-                ConnectByKind::ConnectBy { relationships, .. } => self.influences(Join, relationships, &scope),
-                ConnectByKind::StartWith { condition, .. } => self.influences(Filter, [&**condition], &scope),
-            }
-        }
-
+        self.choose_rows(select, &mut scope);
         scope.outputs_visible = Visibility::AfterColumns;
         self.group_by(&select.group_by, &scope);
         self.influences(Filter, select.having.iter().chain(&select.qualify), &scope);
@@ -65,6 +55,20 @@ impl<'a> Resolver<'a> {
             self.into = self.into.or(Some(into));
         }
         scope.outputs
+    }
+
+    /// The clauses that apply before grouping.
+    fn choose_rows(&mut self, select: &'a Select, scope: &mut Scope<'_, 'a>) {
+        if self.dialect == Dialect::Sqlite {
+            scope.outputs_visible = Visibility::AfterColumns;
+        }
+        self.influences(Filter, select.prewhere.iter().chain(&select.selection), scope);
+        for clause in &select.connect_by {
+            match clause {
+                ConnectByKind::ConnectBy { relationships, .. } => self.influences(Join, relationships, scope),
+                ConnectByKind::StartWith { condition, .. } => self.influences(Filter, [&**condition], scope),
+            }
+        }
     }
 
     /// Adds a select list to the scope's outputs.

@@ -105,8 +105,8 @@ impl<'a> Resolver<'a> {
         // Both arms are equally wide, so columns pair up from each end as far as the first unknown ones.
         let front = leading(&union.fields).count().min(leading(arm).count());
         let trailing = |fields: &[Field]| fields[front..].iter().rev().map_while(Field::column).count();
-        let is_open = is_open(&union.fields) || is_open(arm);
-        let back = if is_open { trailing(&union.fields).min(trailing(arm)) } else { 0 };
+        let has_unknown = is_open(&union.fields) || is_open(arm);
+        let back = if has_unknown { trailing(&union.fields).min(trailing(arm)) } else { 0 };
         union
             .gained
             .iter_mut()
@@ -120,8 +120,8 @@ impl<'a> Resolver<'a> {
             .zip(arm.iter().rev())
             .take(back)
             .for_each(|(gained, field)| self.pass(field.origins(), copy, gained));
-        if is_open {
-            let open = if super::scope::is_open(arm) { arm } else { &union.fields };
+        if has_unknown {
+            let open = if is_open(arm) { arm } else { &union.fields };
             self.report_open(open, None, "the arms of a set operation cannot be matched by position");
         } else {
             let message = format!("the arms of a set operation have {} and {} columns", union.fields.len(), arm.len());

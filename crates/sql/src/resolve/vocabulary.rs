@@ -2,6 +2,8 @@
 
 use catchment_model::sql::Dialect::{self, *};
 
+use crate::rules::Rules;
+
 const AGGREGATES: &str = "any_value approx_count_distinct approx_distinct approx_most_frequent approx_percentile \
     approx_quantile approx_quantiles approx_set approx_top_count approx_top_k arbitrary arg_max arg_min argmax argmin \
     array_agg array_concat_agg array_union_agg array_unique_agg avg avgif bit_and bit_or bit_xor bitand_agg bitor_agg \
@@ -37,6 +39,7 @@ pub fn takes_date_part(dialect: Dialect, function: &str, place: usize, count: us
         return takes_one && place > 0 && (place == 2 || !function.ends_with("_diff"));
     }
     match place {
+        _ if !dialect.has_bare_date_parts() => place == 0 && count == 3 && is_among("dateadd datediff", function),
         0 if count >= 3 => is_among(
             "dateadd datediff date_add date_diff datediff_big timeadd timediff timestampadd timestampdiff date_bucket datepart",
             function,
@@ -59,7 +62,7 @@ pub fn is_condition(function: &str, place: usize, count: usize) -> bool {
 
 /// A variable, a template, or a typed number such as Hive's `1L`.
 pub fn is_never_a_column(word: &str) -> bool {
-    let suffix = word.trim_start_matches(|character: char| character.is_ascii_digit());
+    let suffix = word.trim_start_matches(|character: char| character.is_ascii_digit() || character == '.');
     word.starts_with(['@', '$', '{']) || (suffix.len() < word.len() && is_among("l s y d f bd", suffix))
 }
 

@@ -100,7 +100,8 @@ pub fn is_any(token: &Token, choices: &str) -> bool {
     choices.as_bytes().split(|&byte| byte == b'|').any(|choice| choice.eq_ignore_ascii_case(text.as_bytes()))
 }
 
-static PUNCTUATION: [(&str, Token); 22] = [
+static PUNCTUATION: [(&str, Token); 23] = [
+    ("!", Token::ExclamationMark),
     ("?", Token::Question),
     ("{", Token::LBrace),
     ("}", Token::RBrace),

@@ -9,6 +9,7 @@ mod expressions;
 mod grammar;
 mod lexer;
 mod look;
+mod maintenance;
 mod respell;
 
 mod statements;

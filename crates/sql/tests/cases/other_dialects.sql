@@ -279,3 +279,13 @@ CREATE TEMP TABLE w (LIKE t); CREATE VIEW v AS SELECT TOP 3 CONVERT(int, a) AS a
 -->   e <- t.c transformation
 -->   f <- t.f aggregation
 -->   g <- t.g transformation
+
+-- dialect: mysql
+SELECT t.a FROM t STRAIGHT_JOIN u INTO OUTFILE 'a.csv'
+--> query <- t, u
+-->   a <- t.a
+
+-- dialect: teradata
+SEL a (INTEGER) FROM t
+--> query <- t
+-->   a <- t.a

@@ -137,3 +137,9 @@ SELECT x FROM VALUES (1), (2) AS v (x)
 USE CATALOG main; USE SCHEMA s; SELECT a FROM t; SHOW TABLES; DESCRIBE HISTORY t; SET a.b=c d; RESET
 --> query <- main.s.t
 -->   a <- main.s.t.a
+
+INSERT INTO n PARTITION (d) (x, d) SELECT a * 1.5D, b FROM t WHERE c ! IN (1)
+--> insert n <- t
+-->   x <- t.a transformation
+-->   d <- t.b
+-->   (rows) <- t.c filter

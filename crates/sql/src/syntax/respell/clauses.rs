@@ -93,6 +93,13 @@ pub fn inserted_query(parser: &Parser, at: usize) -> Option<Edit> {
         .map(|_| Edit::until(at + 1).say(parser, at, "SELECT * FROM ("))
 }
 
+/// `INSERT INTO t PARTITION (day) (a, b)`; the parser wants the columns first.
+pub fn partition_then_columns(parser: &Parser, at: usize) -> Option<Edit> {
+    let list = parser.item_end(at + 1);
+    let end = parser.item_end(list);
+    parser.phrase_end(list, "( _ ,|)").map(|_| Edit::until(end).keep(parser, list..end).keep(parser, at..list))
+}
+
 /// T-SQL's `INSERT INTO t EXEC loader`.
 pub fn inserted_call(parser: &Parser, at: usize) -> Option<Edit> {
     let before = at.saturating_sub(256)..at;

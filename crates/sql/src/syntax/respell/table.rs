@@ -108,6 +108,8 @@ pub const RULES: &[Rule] = &[
     // Hive and Spark
     omit("IF NOT EXISTS").after(")").only(&[Hive, Spark]),
     rewrite("INSERT OVERWRITE LOCAL|DIRECTORY", clauses::directory),
+    swap("!", "NOT").before("IN|LIKE|RLIKE|BETWEEN").only(&[Hive, Spark]),
+    rewrite("PARTITION (..) (..)", clauses::partition_then_columns).only(&[Hive, Spark, Generic, MySql]),
     rewrite("LATERAL VIEW", sources::lateral_view),
     rewrite("REPLACE WHERE", clauses::until_query).only(&[Spark]),
     rewrite("TRANSFORM (..) USING|ROW", clauses::transform).only(&[Hive, Spark]),
@@ -126,13 +128,15 @@ pub const RULES: &[Rule] = &[
     // MySQL and SQLite
     omit("LOW_PRIORITY|QUICK|IGNORE").after("UPDATE|DELETE").only(&[MySql]),
     rewrite("VALUES ( _ )", terms::refused_value).after("=|+|-|*|/|,|(").only(&[MySql]),
+    swap("STRAIGHT_JOIN", "JOIN").unless_after("SELECT|DISTINCT|ALL"),
+    omit("INTO OUTFILE|DUMPFILE '").before("$|FROM"),
     operator("MOD").only(&[MySql, Teradata]),
     operator("GLOB").only(&[Sqlite, DuckDb]),
 
     // Oracle and Teradata
     swap("AS OF SCN|TIMESTAMP", "TIMESTAMP AS OF").only(&[Oracle]),
     omit("( TITLE|FORMAT ' )").only(&[Teradata]),
-    omit("( CASESPECIFIC|UPPERCASE|CS )").only(&[Teradata]),
+    omit("( CASESPECIFIC|UPPERCASE|CS|INTEGER|SMALLINT|BIGINT|BYTEINT|FLOAT )").only(&[Teradata]),
     omit("( NOT CASESPECIFIC|CS )").only(&[Teradata]),
     swap("SEL", "SELECT").only(&[Teradata]),
     swap("INS", "INSERT").before("INTO").only(&[Teradata]),
