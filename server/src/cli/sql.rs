@@ -48,13 +48,12 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let mut out = BufWriter::new(io::stdout().lock());
     if args.jsonl {
-        return ignore_closed_pipe(cases::answer(io::stdin().lock(), &mut out, args.dialect));
+        return ignore_closed_pipe(cases::answer_standard_input(args.dialect));
     }
     let script = Script::read(&args.files)?;
     let analysis = catchment_sql::analyse(&request(&args, script.text.clone())?);
-    ignore_closed_pipe(print(&args, &analysis, &mut out))?;
+    ignore_closed_pipe(print(&args, &analysis, &mut BufWriter::new(io::stdout().lock())))?;
     for diagnostic in analysis.diagnostics() {
         let (file, line) = script.place(diagnostic.position.line);
         eprintln!("{}:{line}:{}: {}", file.display(), diagnostic.position.column, printable(&diagnostic.message));

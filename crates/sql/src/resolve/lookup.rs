@@ -183,9 +183,12 @@ impl<'a> Resolver<'a> {
     }
 
     fn bare(&mut self, ident: &Ident, name: &Name, has_fields: bool, scope: &Scope<'_, 'a>) -> Found<'a> {
-        let is_builtin = ident.quote_style.is_none()
-            && (vocabulary::is_pseudo_column(&ident.value, self.dialect, scope.is_hierarchical)
-                || self.session.is_variable(&ident.value));
+        let (dialect, session) = (self.dialect, self.session);
+        let is_builtin = || {
+            ident.quote_style.is_none()
+                && (vocabulary::is_pseudo_column(&ident.value, dialect, scope.is_hierarchical)
+                    || session.is_variable(&ident.value))
+        };
         for level in scope.levels() {
             if let Found::Column(constant) = self.find(&level.constants, name) {
                 return Found::Column(constant);
@@ -200,7 +203,7 @@ impl<'a> Resolver<'a> {
                     return Found::Inferred(rest);
                 }
                 (_, Some(output)) => return Found::Column(output),
-                _ if is_builtin => continue,
+                _ if is_builtin() => continue,
                 _ if has_fields && !self.dialect.has_dotted_fields() => continue,
                 (found, None) => found,
             };
@@ -216,7 +219,7 @@ impl<'a> Resolver<'a> {
                 _ => {}
             }
         }
-        if is_builtin { Found::Column(Origins::default()) } else { Found::Nothing }
+        if is_builtin() { Found::Column(Origins::default()) } else { Found::Nothing }
     }
 
     fn output(&self, scope: &Scope<'_, 'a>, name: &Name) -> Option<Origins<'a>> {

@@ -18,14 +18,18 @@ pub struct Name {
 impl Name {
     pub fn new(text: impl Into<Text>) -> Self {
         let text = text.into();
-        let hash =
-            lower(&text).fold(0_u64, |hash, character| (hash ^ u64::from(character)).wrapping_mul(0x100_0000_01b3));
+        let mix = |hash: u64, code: u64| (hash ^ code).wrapping_mul(0x100_0000_01b3);
+        let hash = match text.is_ascii() {
+            true => text.bytes().map(|byte| u64::from(byte.to_ascii_lowercase())).fold(0, mix),
+            false => lower(&text).map(u64::from).fold(0, mix),
+        };
         Self { text, hash }
     }
 
     /// Equal but for case.
     pub fn resembles(&self, other: &Self) -> bool {
-        self.hash == other.hash && (self.text == other.text || lower(&self.text).eq(lower(&other.text)))
+        self.hash == other.hash
+            && (self.text.eq_ignore_ascii_case(&other.text) || lower(&self.text).eq(lower(&other.text)))
     }
 }
 

@@ -1,5 +1,7 @@
 //! Names that mean something to SQL itself. Each list is in lower case, with spaces between names.
 
+use std::{collections::HashSet, sync::LazyLock};
+
 use catchment_model::sql::Dialect::{self, *};
 
 use crate::rules::Rules;
@@ -20,12 +22,13 @@ const DATE_PARTS: &str = "year years yy yyyy yr y quarter quarters qq q qtr mont
     minute minutes mi min mins n second seconds ss s sec secs millisecond milliseconds ms microsecond microseconds us mcs \
     nanosecond nanoseconds ns epoch epoch_second epoch_millisecond dayofweekiso weekiso weekofyear yearofweek tzoffset";
 
-pub fn is_among(names: &str, name: &str) -> bool {
+fn is_among(names: &str, name: &str) -> bool {
     names.as_bytes().split(|&byte| byte == b' ').any(|listed| listed.eq_ignore_ascii_case(name.as_bytes()))
 }
 
 pub fn is_aggregate(function: &str) -> bool {
-    is_among(AGGREGATES, function)
+    static NAMES: LazyLock<HashSet<&str>> = LazyLock::new(|| AGGREGATES.split(' ').collect());
+    NAMES.contains(function)
 }
 
 pub fn is_date_part(word: &str) -> bool {

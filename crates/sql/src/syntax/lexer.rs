@@ -36,6 +36,8 @@ impl Lexer {
             let mut tokens = Vec::with_capacity(text.len().min(1 << 14));
             let outcome = Tokenizer::new(&*lexicon(self.dialect), text).tokenize_with_location_into_buf(&mut tokens);
             let reached = tokens.last().map_or(Location::new(1, 1), |token| token.span.end);
+            tokens.retain(|token| !matches!(token.token, Token::Whitespace(_)));
+            self.current.reserve(tokens.len().min(1 << 12));
             for TokenWithSpan { token, span } in tokens {
                 self.push(token, Span::new(shift(span.start, origin), shift(span.end, origin)));
             }
@@ -55,7 +57,6 @@ impl Lexer {
 
     fn push(&mut self, token: Token, span: Span) {
         match token {
-            Token::Whitespace(_) => {}
             Token::SemiColon => self.end_run(),
             Token::DollarQuotedString(body) if self.awaits_body() => {
                 let opening = body.tag.map_or(0, |tag| tag.chars().count()) as u64 + 2;
@@ -91,7 +92,8 @@ impl Lexer {
 
     fn end_run(&mut self) {
         if !self.current.is_empty() {
-            self.runs.push(Ok(self.current.split_off(0)));
+            self.current.shrink_to_fit();
+            self.runs.push(Ok(std::mem::take(&mut self.current)));
         }
     }
 }

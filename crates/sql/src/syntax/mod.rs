@@ -97,9 +97,10 @@ pub fn each_command(
     let runs: Vec<_> = lexer::runs(sql, dialect)
         .into_iter()
         .map(|run| {
-            // Checked twice: respelling searches through brackets, and may add some.
-            let tokens = run.and_then(|tokens| depth::stack_needed(&tokens).map(|_| respeller.respell(tokens)))?;
-            Ok((depth::stack_needed(&tokens)?, tokens))
+            // Checked before respelling, which searches through brackets, and again if that changed anything.
+            let mut tokens = run?;
+            let stack = depth::stack_needed(&tokens)?;
+            Ok((if respeller.respell(&mut tokens) { depth::stack_needed(&tokens)? } else { stack }, tokens))
         })
         .collect();
     let stack = runs.iter().flatten().map(|(stack, _)| *stack).max().unwrap_or(0);

@@ -132,3 +132,8 @@ MERGE INTO n USING (SELECT k, a FROM t) s ON n.k = s.k WHEN MATCHED THEN UPDATE 
 -->   K <- T.K
 -->   A <- T.A
 -->   (rows) <- N.K join, T.K join
+
+SELECT revenue, y FROM SEMANTIC_VIEW(sales METRICS revenue DIMENSIONS region, YEAR(sold_on) AS y)
+--> query <- SALES
+-->   REVENUE <- SALES.REVENUE
+-->   Y <- SALES.SOLD_ON transformation

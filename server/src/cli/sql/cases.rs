@@ -2,7 +2,8 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    io::{self, BufRead, Write},
+    io::{self, BufRead, BufWriter, Write},
+    panic, thread,
 };
 
 use catchment_model::sql::{Analysis, Dialect, Request, Statement, StatementKind, TableName};
@@ -20,7 +21,16 @@ struct Case {
     schema: Option<BTreeMap<String, Vec<String>>>,
 }
 
-pub fn answer(cases: impl BufRead, out: &mut impl Write, dialect: Dialect) -> io::Result<()> {
+/// The analyser makes itself a stack whenever its caller's is small, which adds up over many short cases.
+const STACK_BYTES: usize = 128 << 20;
+
+pub fn answer_standard_input(dialect: Dialect) -> io::Result<()> {
+    let work = move || answer(io::stdin().lock(), &mut BufWriter::new(io::stdout().lock()), dialect);
+    let thread = thread::Builder::new().stack_size(STACK_BYTES).spawn(work)?;
+    thread.join().unwrap_or_else(|cause| panic::resume_unwind(cause))
+}
+
+fn answer(cases: impl BufRead, out: &mut impl Write, dialect: Dialect) -> io::Result<()> {
     for line in cases.split(b'\n') {
         let line = line?;
         let reply = match serde_json::from_slice(&line) {
@@ -31,10 +41,10 @@ pub fn answer(cases: impl BufRead, out: &mut impl Write, dialect: Dialect) -> io
                 json!({"id": case.get("id"), "error": error.to_string()})
             }
         };
-        writeln!(out, "{reply}")?;
-        out.flush()?;
+        serde_json::to_writer(&mut *out, &reply)?;
+        writeln!(out)?;
     }
-    Ok(())
+    out.flush()
 }
 
 fn reply(case: Case, dialect: Dialect) -> Value {

@@ -43,19 +43,20 @@ impl<'b> Respeller<'b> {
         Self { dialect, rules, budget }
     }
 
-    pub fn respell(&self, mut tokens: Vec<TokenWithSpan>) -> Vec<TokenWithSpan> {
+    /// Gives whether anything changed.
+    pub fn respell(&self, tokens: &mut Vec<TokenWithSpan>) -> bool {
         let grammar = Grammar::new(self.dialect, 0);
-        for _ in 0..PASSES {
+        for pass in 0..PASSES {
             let count = tokens.len();
-            let parser = Parser::new(&grammar).with_tokens_with_locations(tokens);
+            let parser = Parser::new(&grammar).with_tokens_with_locations(std::mem::take(tokens));
             let edits = self.edits(&parser, count);
-            tokens = parser.into_tokens();
+            *tokens = parser.into_tokens();
             if edits.is_empty() {
-                break;
+                return pass > 0;
             }
-            tokens = apply(tokens, edits);
+            *tokens = apply(std::mem::take(tokens), edits);
         }
-        tokens
+        true
     }
 
     fn edits(&self, parser: &Parser, count: usize) -> Vec<(Range<usize>, Vec<TokenWithSpan>)> {

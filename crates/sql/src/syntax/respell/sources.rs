@@ -13,10 +13,18 @@ pub fn name_in_string(parser: &Parser, at: usize) -> Option<Edit> {
     Some(Edit::until(at + 4).keep(parser, at + 2..at + 3))
 }
 
-/// Snowflake's `SEMANTIC_VIEW(v METRICS ...)` gives some of the columns of `v`.
+/// Snowflake's `SEMANTIC_VIEW(v METRICS ...)` gives columns of `v`, and any expressions that it names.
 pub fn semantic_view(parser: &Parser, at: usize) -> Option<Edit> {
     let name = at + 2..parser.find(at + 2, "METRICS|DIMENSIONS|FACTS|WHERE");
-    Some(Edit::until(parser.item_end(at + 1)).keep(parser, name))
+    let (mut edit, mut separator) = (Edit::until(parser.item_end(at + 1)).say(parser, at, "( SELECT *"), name.end);
+    while parser.phrase_end(separator, ",|METRICS|DIMENSIONS|FACTS").is_some() {
+        let item = separator + 1..parser.find(separator + 1, ",|METRICS|DIMENSIONS|FACTS|WHERE");
+        separator = item.end;
+        if parser.phrase_end(item.end - 2, "AS").is_some() {
+            edit = edit.say(parser, at, ",").keep(parser, item);
+        }
+    }
+    Some(edit.say(parser, at, "FROM").keep(parser, name).say(parser, at, ")"))
 }
 
 /// Exasol's `(IMPORT INTO (x INT) FROM JDBC ...)` is a table function.
