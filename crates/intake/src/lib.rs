@@ -1,4 +1,6 @@
 //! Turns outside metadata into observations. No I/O.
 
 mod credentials;
+pub mod dbt;
 pub mod openlineage;
+mod sql_lineage;
