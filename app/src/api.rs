@@ -1,15 +1,22 @@
 //! The server functions. Each only hands its question to the catalog, with the signed-in viewer.
 
+use std::collections::BTreeMap;
+
 use catchment_model::{
     Error,
-    access::{Identity, NewToken, Token},
+    access::{NewToken, Persona, SingleSignOn, Token, User, UserSettings},
     browse::{BrowseQuery, Listing},
-    connection::ConnectionSummary,
-    history::{History, HistoryQuery},
+    connection::{ConnectionSettings, ConnectionSummary},
+    corrections::{CorrectionEdit, Duplicates, SchemaRule, StandingRule, Verdict},
+    curation::{BulkEdit, Edit},
+    history::{Audit, AuditQuery, History, HistoryEntry, HistoryQuery},
+    labels::{Carriers, CarriersQuery, DefinitionEdit, Labels, LabelsQuery},
     lineage::WalkQuery,
+    ownership::{MyList, MyObjects, OwnerSettings},
     record::{Drawing, FetchQuery, Record},
     run::{Runs, RunsQuery},
     search::{Hits, SearchQuery},
+    sql::{CatalogAnalysis, CatalogRequest},
 };
 use leptos::{
     prelude::*,
@@ -59,25 +66,39 @@ ask_catalog! { |catalog, viewer|
     "history" => fn read_history(query: HistoryQuery) -> History { catalog.history(&viewer, &query).await }
     "runs" => fn list_runs(query: RunsQuery) -> Runs { catalog.runs(&viewer, &query).await }
     "drawing" => fn draw(query: WalkQuery) -> Drawing { catalog.drawing(&viewer, &query).await }
-    "tokens" => fn list_tokens() -> Vec<Token> { catalog.tokens(&viewer, viewer.name()) }
-    "create-token" => fn create_token(name: String) -> NewToken { catalog.create_token(&viewer, viewer.name(), &name).await }
-    "revoke-token" => fn revoke_token(id: String) -> () { catalog.revoke_token(&viewer, viewer.name(), &id).await }
-}
+    "sql" => fn analyse_sql(question: CatalogRequest) -> CatalogAnalysis { catalog.analyse_sql(&viewer, question).await }
+    "my-objects" => fn list_my_objects(list: MyList, page: u32, size: u32) -> MyObjects { catalog.my_objects(&viewer, list, page, size).await }
+    "my-changes" => fn my_changes() -> Vec<HistoryEntry> { catalog.my_changes(&viewer).await }
+    "labels" => fn list_labels(query: LabelsQuery) -> Labels { catalog.labels(&viewer, &query).await }
+    "carriers" => fn list_carriers(query: CarriersQuery) -> Carriers { catalog.carriers(&viewer, &query).await }
 
-/// Who is signed in, and how they reached this server.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Visit {
-    pub identity: Identity,
-    pub server_url: String,
-}
+    "curate" => fn curate(edit: Edit) -> () { catalog.curate(&viewer, edit).await.map(drop) }
+    "curate-many" => fn curate_many(edit: BulkEdit) -> u32 { catalog.curate_many(&viewer, &edit).await }
+    "roll-back" => fn roll_back(number: i64) -> () { catalog.roll_back(&viewer, number).await }
+    "define" => fn define(edit: DefinitionEdit) -> () { catalog.define(&viewer, edit).await }
+    "correct" => fn correct(edit: CorrectionEdit) -> () { catalog.correct(&viewer, edit).await }
+    "duplicates" => fn list_duplicates() -> Duplicates { catalog.duplicates(&viewer).await }
+    "judge" => fn judge(verdict: Verdict) -> () { catalog.judge(&viewer, &verdict).await }
+    "rules" => fn list_schema_rules() -> Vec<StandingRule> { catalog.schema_rules(&viewer) }
+    "add-rule" => fn add_schema_rule(rule: SchemaRule) -> i64 { catalog.add_schema_rule(&viewer, rule).await }
+    "delete-rule" => fn delete_schema_rule(id: i64) -> () { catalog.delete_schema_rule(&viewer, id).await }
 
-#[server(prefix = "/portal", endpoint = "visit", input = Json)]
-pub async fn current_visit() -> Result<Visit, Failure> {
-    let request = expect_context::<axum::http::request::Parts>();
-    let header = |name: &str| request.headers.get(name).and_then(|value| value.to_str().ok());
-    let server_url =
-        format!("{}://{}", header("x-forwarded-proto").unwrap_or("http"), header("host").unwrap_or("localhost"));
-    on_server(async move |_, viewer| Ok(Visit { identity: viewer.identity().clone(), server_url })).await
+    "tokens" => fn list_tokens(user: String) -> Vec<Token> { catalog.tokens(&viewer, &user) }
+    "create-token" => fn create_token(user: String, name: String) -> NewToken { catalog.create_token(&viewer, &user, &name).await }
+    "revoke-token" => fn revoke_token(user: String, id: String) -> () { catalog.revoke_token(&viewer, &user, &id).await }
+    "users" => fn list_users() -> Vec<User> { catalog.users(&viewer) }
+    "put-user" => fn put_user(name: String, settings: UserSettings) -> User { catalog.put_user(&viewer, &name, settings).await }
+    "delete-user" => fn delete_user(name: String) -> () { catalog.delete_user(&viewer, &name).await }
+    "personas" => fn list_personas() -> BTreeMap<String, Persona> { catalog.personas(&viewer) }
+    "put-persona" => fn put_persona(name: String, rights: Persona) -> () { catalog.put_persona(&viewer, &name, &rights).await }
+    "delete-persona" => fn delete_persona(name: String) -> () { catalog.delete_persona(&viewer, &name).await }
+    "preview-persona" => fn preview_persona(rights: Persona) -> Vec<ConnectionSummary> { catalog.preview_persona(&viewer, rights).await }
+    "owners" => fn list_owners() -> BTreeMap<String, OwnerSettings> { catalog.owners(&viewer) }
+    "put-owner" => fn put_owner(name: String, settings: Option<OwnerSettings>) -> () { catalog.put_owner(&viewer, &name, settings).await }
+    "put-connection" => fn put_connection(name: String, settings: ConnectionSettings) -> () { catalog.put_connection(&viewer, &name, settings).await }
+    "single-sign-on" => fn get_single_sign_on() -> Option<SingleSignOn> { catalog.single_sign_on_settings(&viewer) }
+    "put-single-sign-on" => fn put_single_sign_on(settings: Option<SingleSignOn>) -> () { catalog.put_single_sign_on(&viewer, settings).await }
+    "audit" => fn read_audit(query: AuditQuery) -> Audit { catalog.audit(&viewer, &query).await }
 }
 
 #[cfg(feature = "ssr")]

@@ -4,6 +4,8 @@
 
 mod api;
 mod canvas;
+mod changes;
+mod curation;
 mod pages;
 mod shell;
 mod ui;
@@ -17,7 +19,10 @@ use leptos_router::{
     path,
 };
 
-use crate::pages::{AccountPage, CatalogPage, HomePage, NodePage, NotFoundPage, SearchPage, SetupPage, SignInPage};
+use crate::pages::{
+    AccountPage, AdminPage, CatalogPage, DuplicatesPage, GlossaryPage, HomePage, LabelPage, MyObjectsPage, NodePage,
+    NotFoundPage, SearchPage, SetupPage, SignInPage, SqlPage,
+};
 
 #[component]
 pub fn App() -> impl IntoView {
@@ -34,6 +39,12 @@ pub fn App() -> impl IntoView {
                     <Route path=path!("/catalog") view=CatalogPage />
                     <Route path=path!("/search") view=SearchPage />
                     <Route path=path!("/node") view=NodePage />
+                    <Route path=path!("/my") view=MyObjectsPage />
+                    <Route path=path!("/glossary") view=GlossaryPage />
+                    <Route path=path!("/label") view=LabelPage />
+                    <Route path=path!("/sql") view=SqlPage />
+                    <Route path=path!("/duplicates") view=DuplicatesPage />
+                    <Route path=path!("/admin") view=AdminPage />
                     <Route path=path!("/account") view=AccountPage />
                     <Route path=path!("/*rest") view=NotFoundPage />
                 </ParentRoute>

@@ -1,25 +1,52 @@
 //! The frame around every page: the rail, the search box and the account menu.
 
-use icondata_lu::{LuChevronDown, LuHouse, LuKeyRound, LuLibrary, LuLogOut, LuMenu, LuSearch};
+use catchment_model::access::{Action, Identity};
+use icondata_lu::{
+    LuBookOpen, LuChevronDown, LuCode, LuHouse, LuKeyRound, LuLibrary, LuLogOut, LuMenu, LuMerge, LuSearch, LuSettings,
+};
 use leptos::{ev, html, prelude::*};
 use leptos_router::{
     components::{Form, Outlet},
     hooks::{use_location, use_query_map},
 };
+use serde::{Deserialize, Serialize};
 
 use crate::{
-    api::{self, Answer, Visit},
-    ui::{Glyph, Icon, Logo, Toasts, loaded},
+    curation::Drafts,
+    ui::{Changes, Glyph, Icon, Logo, Toasts},
 };
 
-/// Shared with every page through context.
-#[derive(Clone, Copy)]
-pub struct CurrentVisit(pub Resource<Answer<Visit>>);
+/// Who is signed in, and how they reached this server. The server writes it into the page.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Visit {
+    pub identity: Identity,
+    pub server_url: String,
+}
+
+pub fn visit() -> Visit {
+    expect_context::<StoredValue<Visit>>().get_value()
+}
+
+/// Whether to offer something. The catalog checks again.
+pub fn may(action: Action) -> bool {
+    expect_context::<StoredValue<Visit>>().read_value().identity.rights.allows(action)
+}
+
+fn visit_from_request() -> Visit {
+    #[cfg(feature = "ssr")]
+    if let Some(request) = use_context::<axum::http::request::Parts>()
+        && let Some(viewer) = request.extensions.get::<catchment_catalog::Viewer>()
+    {
+        return Visit { identity: viewer.identity().clone(), server_url: crate::urls::server_url(&request.headers) };
+    }
+    Visit::default()
+}
 
 #[component]
 pub fn Shell() -> impl IntoView {
-    let visit = Resource::new(|| (), |()| api::current_visit());
-    provide_context(CurrentVisit(visit));
+    provide_context(StoredValue::new(SharedValue::new(visit_from_request).into_inner()));
+    provide_context(Changes::default());
+    provide_context(Drafts::default());
     let toasts = Toasts::provide();
     view! {
         <a href="#main" class="button sr-only focus:not-sr-only focus:fixed focus:top-2 focus:left-2 focus:z-50">"Skip to content"</a>
@@ -34,7 +61,7 @@ pub fn Shell() -> impl IntoView {
                         <Destinations />
                     </Menu>
                     <SearchBox />
-                    {loaded(visit, |visit| view! { <AccountMenu visit /> })}
+                    <AccountMenu />
                 </header>
                 <main id="main" class="flex min-w-0 flex-1 flex-col"><Outlet /></main>
             </div>
@@ -59,8 +86,12 @@ fn Destinations() -> impl IntoView {
         }
     };
     view! {
-        {destination("/", &[], LuHouse, "Home")}
+        {destination("/", &["/my"], LuHouse, "Home")}
         {destination("/catalog", &["/node", "/search"], LuLibrary, "Catalog")}
+        {destination("/glossary", &["/label"], LuBookOpen, "Glossary")}
+        {destination("/sql", &[], LuCode, "SQL lineage")}
+        {may(Action::Curate).then(|| destination("/duplicates", &[], LuMerge, "Duplicates"))}
+        {may(Action::Admin).then(|| destination("/admin", &[], LuSettings, "Admin"))}
     }
 }
 
@@ -95,8 +126,8 @@ fn SearchBox() -> impl IntoView {
 }
 
 #[component]
-fn AccountMenu(visit: Visit) -> impl IntoView {
-    let user = visit.identity.user;
+fn AccountMenu() -> impl IntoView {
+    let user = visit().identity.user;
     let (initial, name) = (user.name.chars().take(1).collect::<String>(), user.name.clone());
     let summary = move || {
         view! {

@@ -1,6 +1,6 @@
 //! The portal's addresses. All view state lives in them.
 
-use catchment_model::{Error, limits::PASSWORD_CHARS};
+use catchment_model::{Error, labels::LabelKind, limits::PASSWORD_CHARS};
 use leptos::prelude::*;
 use leptos_router::hooks::use_location;
 
@@ -21,12 +21,28 @@ pub fn node(reference: &str) -> String {
     node_tab(reference, "")
 }
 
+/// None for what is only on a drawing, such as a table in pasted SQL that the catalog does not have.
+pub fn page_of(reference: &str) -> Option<String> {
+    (!reference.starts_with("mcp:table:") && !reference.starts_with("mcp:result:")).then(|| node(reference))
+}
+
 pub fn node_tab(reference: &str, tab: &str) -> String {
     with("/node", &[("ref", reference), ("tab", tab)])
 }
 
 pub fn catalog(connection: &str, folder: &str) -> String {
     with("/catalog", &[("connection", connection), ("folder", folder)])
+}
+
+pub fn label(kind: LabelKind, name: &str) -> String {
+    with("/label", &[("kind", kind.into()), ("name", name)])
+}
+
+/// The address by which a request reached this server.
+#[cfg(feature = "ssr")]
+pub fn server_url(headers: &axum::http::HeaderMap) -> String {
+    let header = |name: &str| headers.get(name).and_then(|value| value.to_str().ok());
+    format!("{}://{}", header("x-forwarded-proto").unwrap_or("http"), header("host").unwrap_or("localhost"))
 }
 
 /// The query of the page that is being shown.
@@ -91,6 +107,10 @@ pub enum Refusal {
     Wrong,
     Invalid,
     Expired,
+    /// The sign-in provider could not be reached, or did not vouch for the person.
+    Provider,
+    /// None of the person's groups has a persona.
+    Unmapped,
     Slowed(u64),
 }
 
@@ -110,6 +130,8 @@ impl Refusal {
             Self::Wrong => "wrong".into(),
             Self::Invalid => "invalid".into(),
             Self::Expired => "expired".into(),
+            Self::Provider => "provider".into(),
+            Self::Unmapped => "unmapped".into(),
             Self::Slowed(seconds) => seconds.to_string(),
         }
     }
@@ -123,6 +145,8 @@ impl Refusal {
             Self::Expired => {
                 "This link has been used or has expired. Sign in, or restart the server for a new link.".into()
             }
+            Self::Provider => "Single sign-on did not go through. Try again; the server's log has the cause.".into(),
+            Self::Unmapped => "None of your groups has access to this catalog. Ask an admin to map one.".into(),
             Self::Slowed(seconds) => format!("Too many failed attempts. Try again in {seconds} seconds."),
         }
     }
@@ -132,7 +156,9 @@ impl std::str::FromStr for Refusal {
     type Err = std::num::ParseIntError;
 
     fn from_str(code: &str) -> Result<Self, Self::Err> {
-        let named = [Self::Wrong, Self::Invalid, Self::Expired].into_iter().find(|refusal| refusal.code() == code);
+        let named = [Self::Wrong, Self::Invalid, Self::Expired, Self::Provider, Self::Unmapped]
+            .into_iter()
+            .find(|refusal| refusal.code() == code);
         named.map_or_else(|| code.parse().map(Self::Slowed), Ok)
     }
 }

@@ -17,7 +17,7 @@ test("a newcomer creates the admin, is shown how to connect, and makes and revok
   const status = async () => (await fetch(`${server.url}/api/v1/me`, { headers: { authorization: `Bearer ${token}` } })).status;
   expect(await status()).toBe(200);
   await page.getByRole("button", { name: "Revoke Airflow" }).click();
-  await expect(page.getByText("You have no tokens")).toBeVisible();
+  await expect(page.getByText("There are no tokens")).toBeVisible();
   expect(await status()).toBe(401);
 
   await page.getByLabel("Account menu").click();

@@ -17,6 +17,7 @@ impl MigrationTrait for Migration {
         nodes(manager).await?;
         edges(manager).await?;
         runs(manager).await?;
+        stewardship(manager).await?;
         // Only PostgreSQL has replicas, which look up what another server revised.
         if manager.get_database_backend() == DbBackend::Postgres {
             for table in ["nodes", "links", "edges", "retirements"] {
@@ -36,6 +37,8 @@ async fn log(manager: &SchemaManager<'_>) -> Result<(), DbErr> {
         big_integer("access_moment"),
         big_integer("last_change"),
         big_integer("last_row"),
+        big_integer("labelled_change"),
+        big_integer("relabelled_nodes"),
     ];
     create_table(manager, "head", 1, head, &[]).await?;
     let changes = [
@@ -49,12 +52,26 @@ async fn log(manager: &SchemaManager<'_>) -> Result<(), DbErr> {
         integer_null("writer_node"),
         text("detail"),
     ];
-    create_table(manager, "changes", 1, changes, &[&["node", "number"], &["other", "number"]]).await
+    create_table(manager, "changes", 1, changes, &[&["node", "number"], &["other", "number"]]).await?;
+    let by_people = Expr::col("writer_kind").is_null();
+    manager
+        .create_index(
+            Index::create().name("changes_by_people").table("changes").col("number").and_where(by_people).take(),
+        )
+        .await
 }
 
 async fn access(manager: &SchemaManager<'_>) -> Result<(), DbErr> {
     create_table(manager, "personas", 1, [text("name"), text("rights")], &[]).await?;
-    let users = [text("name"), text("persona"), text("owners"), text_null("password_hash")];
+    let users = [
+        text("name"),
+        text("persona"),
+        text("owners"),
+        text_null("password_hash"),
+        text_null("email"),
+        text_null("issuer"),
+        text_null("subject"),
+    ];
     create_table(manager, "users", 1, users, &[]).await?;
     let credentials = [
         text("id"),
@@ -83,6 +100,7 @@ async fn nodes(manager: &SchemaManager<'_>) -> Result<(), DbErr> {
         integer("connection"),
         text("kind"),
         text("reference"),
+        text("path"),
         big_integer("created_at"),
         big_integer_null("written_at"),
         integer_null("written_by"),
@@ -159,4 +177,15 @@ async fn runs(manager: &SchemaManager<'_>) -> Result<(), DbErr> {
     let runs = [text("id"), integer("job"), big_integer("at"), boolean("live"), text("record")];
     create_table(manager, "runs", 2, runs, &[&["job", "at"], &["job", "live"]]).await?;
     create_table(manager, "retirement_watchers", 2, [integer("node"), integer("job")], &[]).await
+}
+
+async fn stewardship(manager: &SchemaManager<'_>) -> Result<(), DbErr> {
+    let rules = [big_integer("id"), text("body"), text("author"), big_integer("began"), big_integer("ended")];
+    create_table(manager, "rules", 1, rules, &[]).await?;
+    create_table(manager, "bindings", 2, [text("user_name"), text("owner")], &[]).await?;
+    let labels = [text("kind"), text("key"), integer("node"), text("column_name"), text("name")];
+    create_table(manager, "labels", 4, labels, &[&["node"]]).await?;
+    let dependents =
+        [text("owner"), boolean("is_upstream"), integer("neighbour"), integer("anchor"), big_integer("pair")];
+    create_table(manager, "dependents", 4, dependents, &[&["pair"]]).await
 }

@@ -5,6 +5,7 @@
 mod cli;
 mod demo;
 mod http;
+mod outbound;
 
 use std::{io::ErrorKind, process::ExitCode};
 

@@ -39,7 +39,7 @@ pub fn NodeCard(canvas: Canvas, node: usize) -> impl IntoView {
             on:mouseenter=move |_| canvas.hovered.set(Some(node))
             on:mouseleave=move |_| canvas.hovered.set(None)
             on:click=click
-            on:dblclick=move |_| canvas.go.run((canvas.here.but(&[("ref", &reference), ("selected", "")]), false))>
+            on:dblclick=move |_| if canvas.scene.read_value().is_rooted { canvas.go.run((canvas.here.but(&[("ref", &reference), ("selected", "")]), false)) }>
             <button id=card_id(node) title=title class="flex h-[34px] shrink-0 items-center gap-2 px-2.5 text-left outline-none"
                 aria-pressed=move || (canvas.selected.get() == Some(node)).to_string()
                 on:keydown=move |key| step(canvas, node, &key)
@@ -89,7 +89,7 @@ fn Details(canvas: Canvas, node: usize) -> impl IntoView {
         <div class="flex h-12 shrink-0 flex-col gap-0.5 px-2.5 text-xs text-muted">
             <p class="truncate">{place}</p>
             <p class="flex justify-between gap-2">
-                <span class="truncate">{if owners.is_empty() { "No owner".to_owned() } else { owners.join(", ") }}</span>
+                <span class="truncate">{owners.join(", ")}</span>
                 {last_written.map(|written| view! { <Time at=written.at /> })}
             </p>
         </div>

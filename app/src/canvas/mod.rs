@@ -11,6 +11,7 @@ use catchment_model::{
     NodeLink,
     limits::DEFAULT_DEPTH,
     lineage::{Direction, WalkQuery},
+    record::Drawing,
 };
 use leptos::prelude::*;
 use leptos_router::{NavigateOptions, hooks::use_navigate};
@@ -38,13 +39,29 @@ pub fn LineageCanvas(root: NodeLink) -> impl IntoView {
     let viewport = Viewport::new();
     view! {
         <div class="flex min-h-[32rem] flex-1 flex-col">
-            <div role="toolbar" aria-label="Canvas" class="flex flex-wrap items-center gap-2 border-b bg-surface px-4 py-2 md:px-6">
-                <Segments label="Detail" parameter="cards" choices=&[("", "Compact"), ("full", "Full")] />
+            <Toolbar viewport>
                 <DepthMenu depth />
                 <Segments label="Direction" parameter="direction" choices=&[("upstream", "← Upstream"), ("", "Both"), ("downstream", "Downstream →")] />
-                <div class="ml-auto flex items-center gap-1">{viewport.controls()}</div>
-            </div>
-            {loaded(drawing, move |drawing| view! { <Stage drawing viewport /> })}
+            </Toolbar>
+            {loaded(drawing, move |drawing| view! { <Stage drawing viewport is_rooted=true /> })}
+        </div>
+    }
+}
+
+/// A graph that is not a walk from a root.
+#[component]
+pub fn DrawingCanvas(drawing: Drawing) -> impl IntoView {
+    let viewport = Viewport::new();
+    view! { <div class="flex h-[26rem] flex-col"><Toolbar viewport>""</Toolbar><Stage drawing viewport is_rooted=false /></div> }
+}
+
+#[component]
+fn Toolbar(viewport: Viewport, children: Children) -> impl IntoView {
+    view! {
+        <div role="toolbar" aria-label="Canvas" class="flex flex-wrap items-center gap-2 border-b bg-surface px-4 py-2 md:px-6">
+            <Segments label="Detail" parameter="cards" choices=&[("", "Compact"), ("full", "Full")] />
+            {children()}
+            <div class="ml-auto flex items-center gap-1">{viewport.controls()}</div>
         </div>
     }
 }

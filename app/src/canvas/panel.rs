@@ -20,6 +20,7 @@ pub fn Panel(canvas: Canvas, node: usize) -> impl IntoView {
             let writers = scene.links[link]
                 .edges
                 .iter()
+                .filter(|_| scene.is_rooted)
                 .map(|edge| view! { <p class="truncate pl-5 text-xs text-muted"><Writer edge=edge.clone() /></p> });
             view! { <li class="flex flex-col"><NodeName link=scene.nodes[far].link.clone() />{writers.collect_view()}</li> }
         };
@@ -42,8 +43,8 @@ pub fn Panel(canvas: Canvas, node: usize) -> impl IntoView {
                 {(!card.owners.is_empty()).then(|| view! { <p class="text-muted">"Owned by "{card.owners.join(", ")}</p> })}
                 {card.last_written.map(|written| view! { <p class="text-muted">"Written "<Time at=written.at /></p> })}
                 <div class="mt-1 flex gap-2">
-                    <a class="button button-primary" href=urls::node(&link.reference)>"Open"<Icon glyph=LuArrowRight class="size-3.5" /></a>
-                    {(node != 0).then(|| view! {
+                    {urls::page_of(&link.reference).map(|page| view! { <a class="button button-primary" href=page>"Open"<Icon glyph=LuArrowRight class="size-3.5" /></a> })}
+                    {(node != 0 && scene.is_rooted).then(|| view! {
                         <a class="button" href=move || canvas.here.but(&[("ref", &reference), ("selected", "")])><Icon glyph=LuCrosshair class="size-3.5" />"Start from here"</a>
                     })}
                 </div>

@@ -18,10 +18,11 @@ const LETTER_WIDTH: f64 = 7.8;
 pub const LONGEST_NAME: usize = 26;
 
 pub struct Scene {
-    /// The root is first.
+    /// The root, if there is one, is first.
     pub nodes: Vec<SceneNode>,
     pub links: Vec<Link>,
     pub left_out: u32,
+    pub is_rooted: bool,
 }
 
 pub struct SceneNode {
@@ -46,7 +47,7 @@ pub struct Placed {
 }
 
 impl Scene {
-    pub fn new(drawing: Drawing) -> Self {
+    pub fn new(drawing: Drawing, is_rooted: bool) -> Self {
         let walk = drawing.walk;
         let places: HashMap<_, _> =
             walk.nodes.iter().enumerate().map(|(place, node)| (node.link.reference.clone(), place)).collect();
@@ -57,7 +58,7 @@ impl Scene {
         for edge in walk.edges {
             let (source, target) = (places[&edge.source], places[&edge.target]);
             let far = edge.direction.far_end(source, target);
-            if far != 0 {
+            if far != 0 || !is_rooted {
                 nodes[far].side.get_or_insert(edge.direction);
             }
             // An edge on a cycle is met from both sides.
@@ -66,8 +67,12 @@ impl Scene {
                 edges.push(edge);
             }
         }
+        // Without a root, what nothing feeds is upstream of the rest.
+        for node in nodes.iter_mut().filter(|_| !is_rooted) {
+            node.side.get_or_insert(Side::Upstream);
+        }
         let links = links.into_iter().map(|((source, target), edges)| Link { source, target, edges }).collect();
-        Self { nodes, links, left_out: walk.left_out }
+        Self { nodes, links, left_out: walk.left_out, is_rooted }
     }
 
     /// `unfolded` are the cards whose columns are shown.

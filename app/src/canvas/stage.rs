@@ -43,8 +43,11 @@ impl Canvas {
 }
 
 #[component]
-pub fn Stage(drawing: Drawing, viewport: Viewport) -> impl IntoView {
-    if drawing.walk.edges.is_empty() {
+pub fn Stage(drawing: Drawing, viewport: Viewport, is_rooted: bool) -> impl IntoView {
+    if drawing.cards.is_empty() {
+        return view! { <Empty glyph=LuWaypoints title="There is no lineage to draw">"No table is read or written here."</Empty> }.into_any();
+    }
+    if is_rooted && drawing.walk.edges.is_empty() {
         return view! {
             <Empty glyph=LuWaypoints title="There is no lineage to draw">
                 "Nothing that you can see is recorded in this direction. Edges appear once a pipeline reports reading or writing this."
@@ -52,7 +55,7 @@ pub fn Stage(drawing: Drawing, viewport: Viewport) -> impl IntoView {
         }
         .into_any();
     }
-    let canvas = Canvas::new(Scene::new(drawing), viewport);
+    let canvas = Canvas::new(Scene::new(drawing, is_rooted), viewport);
     if canvas.placed.read_untracked().sizes.is_empty() {
         return view! { <div class="p-4"><Notice tone=Tone::Bad>"This graph is too tangled to lay out. Choose a smaller depth."</Notice></div> }.into_any();
     }

@@ -8,8 +8,8 @@ use leptos::{ev::SubmitEvent, prelude::*};
 use super::sign_in::{NewPassword, Refused};
 use crate::{
     api,
-    shell::CurrentVisit,
-    ui::{Badge, Card, CopyButton, Empty, Field, Notice, Page, Table, Time, Toasts, Tone, describe, loaded},
+    shell::visit,
+    ui::{Badge, Card, CopyButton, Empty, Field, Notice, Page, Table, Task, Time, Tone, loaded, watch},
     urls::Here,
 };
 
@@ -18,8 +18,8 @@ pub fn AccountPage() -> impl IntoView {
     let changed = Here::new().text("changed");
     view! {
         <Page title="Account">
-            {loaded(expect_context::<CurrentVisit>().0, |visit| view! { <Rights identity=visit.identity /> })}
-            <Tokens />
+            <Rights identity=visit().identity />
+            <Tokens user=visit().identity.user.name />
             <Card title="Password">
                 <form method="post" action="/account/password" class="flex max-w-sm flex-col gap-4 p-4">
                     <Refused />
@@ -52,6 +52,7 @@ fn Rights(identity: Identity) -> impl IntoView {
                 <dd>{user.name}</dd>
                 <dt class="text-muted">"Persona"</dt>
                 <dd>{user.persona}</dd>
+                {row("Acts for", user.owners)}
                 {row("Reaches", rights.connections)}
                 {row("May", rights.can.into_iter().map(|action| <&str>::from(action).to_owned()).collect())}
             </dl>
@@ -60,45 +61,39 @@ fn Rights(identity: Identity) -> impl IntoView {
 }
 
 #[component]
-fn Tokens() -> impl IntoView {
-    let toasts = expect_context::<Toasts>();
-    let name = RwSignal::new(String::new());
-    let create = Action::new(move |asked: &String| {
-        let asked = asked.trim().to_owned();
-        async move { api::create_token(asked).await.inspect(|_| name.set(String::new())) }
-    });
-    let revoke = Action::new(move |id: &String| {
-        let id = id.clone();
-        async move {
-            toasts.show(
-                api::revoke_token(id).await.map_or_else(|failure| describe(&failure), |()| "Revoked the token".into()),
-            );
-            create.clear();
-        }
-    });
-    let tokens = Resource::new(move || (create.version().get(), revoke.version().get()), |_| api::list_tokens());
+pub fn Tokens(user: String) -> impl IntoView {
+    let (task, user, name, created) =
+        (Task::new(), StoredValue::new(user), RwSignal::new(String::new()), RwSignal::new(None));
+    let tokens = watch(move || user.get_value(), api::list_tokens);
     let submit = move |event: SubmitEvent| {
         event.prevent_default();
-        create.dispatch(name.get());
+        task.submit(
+            "Created the token",
+            api::create_token(user.get_value(), name.get().trim().to_owned()),
+            move |token| {
+                created.try_set(Some(token.token));
+                name.try_set(String::new());
+            },
+        );
     };
-    let outcome = move || {
-        create.value().get().map(|created| match created {
-            Ok(created) => view! {
-                <Notice tone=Tone::Good>
-                    "Copy this token now. It will not be shown again."
-                    <span class="flex items-center gap-1"><code class="name">{created.token.clone()}</code><CopyButton what="token" text=created.token.clone() /></span>
-                </Notice>
-            }
-            .into_any(),
-            Err(failure) => view! { <Notice tone=Tone::Bad>{describe(&failure)}</Notice> }.into_any(),
-        })
+    let secret = move |token: String| {
+        view! {
+            <Notice tone=Tone::Good>
+                "Copy this token now. It will not be shown again."
+                <span class="flex items-center gap-1"><code class="name">{token.clone()}</code><CopyButton what="token" text=token.clone() /></span>
+            </Notice>
+        }
+    };
+    let revoke = move |id: String| {
+        created.set(None);
+        task.press("Revoked the token", api::revoke_token(user.get_value(), id));
     };
     let row = move |Token { id, name, created_at }: Token| {
         view! {
             <tr>
                 <td class="w-full">{name.clone()}</td>
                 <td class="text-muted"><Time at=created_at /></td>
-                <td><button class="button h-7" aria-label=format!("Revoke {name}") on:click=move |_| { revoke.dispatch(id.clone()); }>"Revoke"</button></td>
+                <td><button class="button h-7" aria-label=format!("Revoke {name}") on:click=move |_| revoke(id.clone())>"Revoke"</button></td>
             </tr>
         }
     };
@@ -107,12 +102,13 @@ fn Tokens() -> impl IntoView {
             <form class="flex flex-col gap-3 border-b p-4" on:submit=submit>
                 <div class="flex max-w-lg items-end gap-2 *:first:flex-1">
                     <Field label="What is it for?"><input class="field" bind:value=name placeholder="Airflow" maxlength=LABEL_CHARS required /></Field>
-                    <button class="button button-primary" disabled=create.pending()>"Create token"</button>
+                    <button class="button button-primary" disabled=task.is_pending>"Create token"</button>
                 </div>
-                {outcome}
+                {move || created.get().map(secret)}
+                {task.notice()}
             </form>
             {loaded(tokens, move |tokens| match tokens.is_empty() {
-                true => view! { <Empty glyph=LuKeyRound title="You have no tokens">"A token lets a pipeline or a script act with your rights."</Empty> }.into_any(),
+                true => view! { <Empty glyph=LuKeyRound title="There are no tokens">"A token lets a pipeline or a script act with its user's rights."</Empty> }.into_any(),
                 false => view! { <Table headings=&["Name", "Created", "Action"]>{tokens.into_iter().map(row).collect_view()}</Table> }.into_any(),
             })}
         </Card>

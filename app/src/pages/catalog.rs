@@ -84,17 +84,13 @@ fn Contents(connection: String) -> impl IntoView {
     let title = Signal::derive(move || {
         Some(folder.get()).filter(|folder| !folder.is_empty()).unwrap_or_else(|| connection.get_value())
     });
-    let parent = move || {
-        let name = connection.get_value();
-        (!folder.read().is_empty())
-            .then(|| view! { " / "<a class="hover:text-ink" href=urls::catalog(&name, "")>{name.clone()}</a> })
-    };
+    let trail = Signal::derive(move || {
+        let parent =
+            (!folder.read().is_empty()).then(|| (connection.get_value(), urls::catalog(&connection.read_value(), "")));
+        [("Catalog".to_owned(), "/catalog".to_owned())].into_iter().chain(parent).collect::<Vec<_>>()
+    });
     view! {
-        <nav aria-label="Breadcrumbs" class="mx-auto -mb-3 w-full max-w-6xl truncate px-4 pt-4 text-xs text-muted md:-mb-5 md:px-6 md:pt-6">
-            <a class="relative hover:text-ink" href="/catalog">"Catalog"</a>
-            <span class="relative">{parent}</span>
-        </nav>
-        <Page title>
+        <Page title trail>
             <div class="card">{loaded(listing, move |listing| view! { <Rows connection=connection.get_value() listing /> })}</div>
         </Page>
     }

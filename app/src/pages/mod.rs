@@ -1,17 +1,27 @@
 //! One module for each page.
 
 mod account;
+mod admin;
 mod catalog;
+mod duplicates;
 mod home;
+mod labels;
+mod my_objects;
 mod node;
 mod not_found;
 mod search;
 mod sign_in;
+mod sql;
 
 pub use account::AccountPage;
+pub use admin::AdminPage;
 pub use catalog::CatalogPage;
+pub use duplicates::DuplicatesPage;
 pub use home::HomePage;
+pub use labels::{GlossaryPage, LabelPage};
+pub use my_objects::MyObjectsPage;
 pub use node::{NodePage, Writer};
 pub use not_found::NotFoundPage;
 pub use search::SearchPage;
 pub use sign_in::{SetupPage, SignInPage};
+pub use sql::SqlPage;

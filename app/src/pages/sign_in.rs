@@ -6,19 +6,30 @@ use leptos_meta::Title;
 
 use crate::{
     ui::{Field, Logo, Notice, Tone},
-    urls::{Here, Refusal},
+    urls::{self, Here, Refusal},
 };
 
 #[component]
 pub fn SignInPage() -> impl IntoView {
     let next = Here::new().text("next");
+    let provider = move || urls::with("/sign-in/oidc", &[("next", &next.read())]);
+    let has_provider = SharedValue::new(has_single_sign_on).into_inner();
     view! {
         <Door title="Sign in" action="/sign-in">
             <input type="hidden" name="next" value=next />
             <Field label="Password"><input class="field" type="password" name="password" autocomplete="current-password" required /></Field>
             <button class="button button-primary">"Sign in"</button>
+            {has_provider.then(|| view! { <a class="button" rel="external" href=provider>"Continue with single sign-on"</a> })}
         </Door>
     }
+}
+
+fn has_single_sign_on() -> bool {
+    #[cfg(feature = "ssr")]
+    if let Some(catalog) = use_context::<catchment_catalog::Catalog>() {
+        return catalog.single_sign_on().is_some();
+    }
+    false
 }
 
 #[component]

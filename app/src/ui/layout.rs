@@ -33,18 +33,28 @@ impl Tone {
 pub fn Page(
     #[prop(into)] title: Signal<String>,
     #[prop(optional)] lead: Option<&'static str>,
+    /// The pages above this one, as names and addresses.
+    #[prop(optional, into)]
+    trail: Signal<Vec<(String, String)>>,
     children: Children,
 ) -> impl IntoView {
     view! {
         <Title text=move || title.get() />
         <div class="mx-auto flex w-full max-w-6xl flex-col gap-4 p-4 md:p-6">
             <div>
+                {move || Some(trail.get()).filter(|trail| !trail.is_empty()).map(|trail| view! { <Breadcrumbs trail /> })}
                 <h1 class="text-xl font-semibold tracking-tight wrap-anywhere">{title}</h1>
                 {lead.map(|lead| view! { <p class="mt-1 text-muted">{lead}</p> })}
             </div>
             {children()}
         </div>
     }
+}
+
+#[component]
+pub fn Breadcrumbs(trail: Vec<(String, String)>) -> impl IntoView {
+    let step = |(place, (name, href)): (usize, (String, String))| view! { {(place > 0).then_some(" / ")}<a class="hover:text-ink" href=href>{name}</a> };
+    view! { <nav aria-label="Breadcrumbs" class="mb-1 truncate text-xs text-muted">{trail.into_iter().enumerate().map(step).collect_view()}</nav> }
 }
 
 #[component]
@@ -127,7 +137,7 @@ pub fn Field(label: &'static str, #[prop(optional, into)] hint: Option<String>, 
     view! {
         <div class="flex min-w-0 flex-col gap-1">
             <label class="flex flex-col gap-1"><span class="font-medium">{label}</span>{children()}</label>
-            {hint.map(|hint| view! { <p class="text-xs text-muted">{hint}</p> })}
+            {hint.filter(|hint| !hint.is_empty()).map(|hint| view! { <p class="text-xs text-muted">{hint}</p> })}
         </div>
     }
 }

@@ -30,7 +30,7 @@ pub fn Segments(
     let here = Here::new();
     let current = here.text(parameter);
     let choice = move |&(value, label): &(&'static str, &'static str)| {
-        view! { <a href=move || here.but(&[(parameter, value)]) aria-current=move || (*current.read() == value).to_string()>{label}</a> }
+        view! { <a data-noscroll href=move || here.but(&[(parameter, value)]) aria-current=move || (*current.read() == value).to_string()>{label}</a> }
     };
     view! { <div role="group" aria-label=label class="segments">{choices.iter().map(choice).collect_view()}</div> }
 }
@@ -48,7 +48,7 @@ pub fn Pager(
     move || {
         let first = u64::from(offset.get().unwrap_or(0));
         let step = |label: &'static str, to: u64| {
-            view! { <a class="button" href=here.but(&[(parameter, &if to == 0 { String::new() } else { to.to_string() })])>{label}</a> }
+            view! { <a class="button" data-noscroll=parameter != "offset" href=here.but(&[(parameter, &if to == 0 { String::new() } else { to.to_string() })])>{label}</a> }
         };
         (total > size || first > 0).then(|| {
             view! {

@@ -1,5 +1,7 @@
 //! How anything gets written, and how memory keeps up with the store.
 
+use std::sync::Arc;
+
 use catchment_graph::NodeId;
 use catchment_model::{Result, Text, Timestamp, history::Change, lineage::WriterKind};
 use sea_orm::{DatabaseTransaction, EntityTrait, QuerySelect, Select};
@@ -9,9 +11,9 @@ use crate::{
     access::{Directory, Viewer},
     draft::Draft,
     fault,
-    memory::Revision,
+    memory::{Revision, Rule, RuleBody, Rules},
     store::{
-        save_all,
+        OPEN, save_all,
         tables::{change, edge, head},
     },
 };
@@ -24,7 +26,7 @@ pub struct Commit<'a> {
     pub draft: Draft,
     /// Edges begun, ended or seen again.
     pub edges: Vec<edge::Model>,
-    head: head::Model,
+    pub head: head::Model,
     changes: Vec<change::Model>,
     _turn: tokio::sync::MutexGuard<'a, ()>,
 }
@@ -100,17 +102,37 @@ impl Catalog {
 }
 
 impl Commit<'_> {
-    /// A number for a new edge, column edge, claim or link.
+    /// A number for a new edge, column edge, claim, link or rule.
     pub fn next_row(&mut self) -> i64 {
         self.head.last_row += 1;
         self.head.last_row
+    }
+
+    pub fn lay_down(&mut self, viewer: &Viewer, body: RuleBody) -> i64 {
+        let rule = Rule {
+            id: self.next_row(),
+            body,
+            author: viewer.name().clone(),
+            began: self.moment,
+            ended: Timestamp(OPEN),
+        };
+        let id = rule.id;
+        self.draft.rules = Arc::new(Rules::new(self.draft.rules.all().iter().cloned().chain([rule]).collect()));
+        id
+    }
+
+    /// Ends the standing rules that `is_repealed` picks.
+    pub fn repeal(&mut self, is_repealed: impl Fn(&Rule) -> bool) {
+        let mut rules = self.draft.rules.all().to_vec();
+        rules.iter_mut().filter(|rule| rule.holds(None) && is_repealed(rule)).for_each(|rule| rule.ended = self.moment);
+        self.draft.rules = Arc::new(Rules::new(rules));
     }
 
     pub fn log(&mut self, author: &Author, node: NodeId, other: Option<NodeId>, change: &Change) {
         self.append(author, Some(node), other, change);
     }
 
-    /// Logs a change to users, personas, credentials or connections, which takes effect with this commit.
+    /// Logs a change to anything but a node, such as a user, a connection or a rule.
     pub fn log_administration(&mut self, user: &str, summary: String) {
         let author = Author { user: user.into(), writer_kind: None, writer_node: None };
         self.append(&author, None, None, &Change::Administration { summary });
@@ -143,6 +165,9 @@ impl Commit<'_> {
         save_all(&txn, changes).await?;
         save_all(&txn, vec![head.clone()]).await?;
         let directory = if head.access_moment == moment.0 { Some(Directory::load(&txn).await?) } else { None };
+        if let Some((directory, rules)) = directory.as_ref().zip(revision.rules.as_ref()) {
+            directory.save_bindings(&txn, rules).await?;
+        }
         txn.commit().await.map_err(fault::store)?;
         if let Some(directory) = directory {
             *catalog.directory.write() = directory;
@@ -153,11 +178,15 @@ impl Commit<'_> {
 
 /// Says whether there was anything to save.
 async fn save_revision(txn: &DatabaseTransaction, revision: &Revision, moment: Timestamp) -> Result<bool> {
-    let Revision { connections, nodes, links, retirements, edges } = revision;
+    let Revision { connections, rules, nodes, links, retirements, edges } = revision;
     let revised = connections.iter().flat_map(|all| all.all()).filter(|connection| connection.revised == moment);
     let revised: Vec<_> = revised.map(|connection| connection.row()).collect();
-    let rows = revised.len() + nodes.len() + links.len() + retirements.len() + edges.len();
+    let laid_down =
+        rules.iter().flat_map(|rules| rules.all()).filter(|rule| rule.began == moment || rule.ended == moment);
+    let laid_down: Vec<_> = laid_down.map(|rule| rule.row()).collect();
+    let rows = revised.len() + laid_down.len() + nodes.len() + links.len() + retirements.len() + edges.len();
     save_all(txn, revised).await?;
+    save_all(txn, laid_down).await?;
     save_all(txn, nodes.iter().map(|(id, node)| node.row(*id, moment)).collect()).await?;
     save_all(txn, links.iter().map(|link| link.row(moment)).collect()).await?;
     save_all(txn, retirements.iter().map(|retirement| retirement.row(moment)).collect()).await?;

@@ -5,13 +5,11 @@ use catchment_model::{
     Error, Result,
     access::Action,
     connection::ConnectionSettings,
-    history::Change,
-    naming::{Address, Platform, check_name},
+    naming::{Address, Platform, check_label, check_name},
 };
 
 use crate::{
     Catalog, Viewer,
-    access::check_label,
     commit::{Author, Commit},
     memory::{Connection, ConnectionId, Link, LinkKind},
 };
@@ -97,8 +95,5 @@ fn part(commit: &mut Commit, viewer: &Viewer, joined: &Connection) {
         let is_twin = |link: &&Link| link.kind == LinkKind::Address && memory.node(link.other).connection == joined.id;
         memory.links.open().filter(is_twin).copied().collect()
     };
-    for link in links {
-        commit.draft.end_link(link);
-        commit.log(&Author::person(viewer), link.node, Some(link.other), &Change::Parted);
-    }
+    commit.part(&Author::person(viewer), links);
 }

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use catchment_graph::NodeId;
 use catchment_model::{
-    Error, NodeKind, Result, Timestamp,
+    NodeKind, Timestamp,
     history::Change,
     naming::{Address, Name, Reference, System},
 };
@@ -13,7 +13,9 @@ use parking_lot::RwLock;
 
 use crate::{
     commit::{Author, Commit},
-    memory::{Connection, ConnectionId, Connections, Link, LinkKind, Memory, Node, NodeKey, Retirement, Revision},
+    memory::{
+        Connection, ConnectionId, Connections, Link, LinkKind, Memory, Node, NodeKey, Retirement, Revision, Rules,
+    },
     store::OPEN,
 };
 
@@ -22,6 +24,7 @@ pub struct Draft {
     pub memory: Arc<RwLock<Memory>>,
     moment: Timestamp,
     pub connections: Arc<Connections>,
+    pub rules: Arc<Rules>,
     first_added: u32,
     added: Vec<Node>,
     added_names: HashMap<(ConnectionId, NodeKey), NodeId>,
@@ -40,14 +43,15 @@ pub struct Mark {
 
 impl Draft {
     pub fn new(memory: Arc<RwLock<Memory>>, moment: Timestamp) -> Self {
-        let (connections, first_added) = {
+        let (connections, rules, first_added) = {
             let memory = memory.read();
-            (memory.connections.clone(), memory.graph.node_count() as u32)
+            (memory.connections.clone(), memory.rules.clone(), memory.graph.node_count() as u32)
         };
         Self {
             memory,
             moment,
             connections,
+            rules,
             first_added,
             added: Vec::new(),
             added_names: HashMap::default(),
@@ -103,8 +107,8 @@ impl Draft {
     }
 
     /// The node of this name, added along with its connection if need be.
-    pub fn resolve(&mut self, name: Name) -> Result<NodeId> {
-        Ok(match name {
+    pub fn resolve(&mut self, name: Name) -> NodeId {
+        match name {
             Name::Job { namespace, name } => {
                 let connection = self.connection_at(Address::parse(&namespace));
                 self.find_or_add(connection, &Reference::Job { namespace, name }, NodeKind::Job)
@@ -112,15 +116,13 @@ impl Draft {
             Name::Dataset { system, path } => {
                 let connection = match system {
                     System::At(address) => self.connection_at(address),
-                    System::Connection(name) => {
-                        self.connections.named(&name).ok_or(Error::NotFound(format!("connection {name:?}")))?.id
-                    }
+                    System::Connection { name, kind } => self.connection_named(&name, &kind),
                 };
                 let known = self.connections.get(connection);
                 let kind = known.platform().usual_kind(&path);
                 self.find_or_add(connection, &known.reference(path), kind)
             }
-        })
+        }
     }
 
     /// A dataset's namesake on the connection that its own turned out to be.
@@ -131,6 +133,11 @@ impl Draft {
             return None;
         };
         Some(self.find_or_add(principal, &self.connections.get(principal).reference(path), kind))
+    }
+
+    pub fn find(&self, connection: ConnectionId, key: NodeKey) -> Option<NodeId> {
+        let stored = self.memory.read().find(connection, &key);
+        stored.or_else(|| self.added_names.get(&(connection, key)).copied())
     }
 
     pub fn put_connection(&mut self, connection: Connection) {
@@ -191,11 +198,22 @@ impl Draft {
         links.sort_by_key(|link| link.id);
         Revision {
             connections: Some(self.connections),
+            rules: Some(self.rules),
             nodes: self.revised.into_iter().chain(added).collect(),
             links,
             retirements: self.retirements.into_values().flatten().collect(),
             edges: Vec::new(),
         }
+    }
+
+    fn connection_named(&mut self, name: &str, kind: &str) -> ConnectionId {
+        if let Some(known) = self.connections.named(name) {
+            return known.id;
+        }
+        let connection = self.connections.blank(name, kind, self.moment);
+        let id = connection.id;
+        self.put_connection(connection);
+        id
     }
 
     fn connection_at(&mut self, address: Address) -> ConnectionId {

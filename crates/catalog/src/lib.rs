@@ -3,18 +3,27 @@
 mod access;
 mod commit;
 mod connections;
+mod corrections;
+mod curation;
 mod draft;
 mod fault;
+mod labels;
 mod memory;
+mod ownership;
 mod profile;
 mod reading;
 mod recording;
 mod search;
 mod store;
 
-use std::{ops::Deref, path::PathBuf, sync::Arc, time::Duration};
+use std::{
+    ops::Deref,
+    path::PathBuf,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
-pub use access::{Viewer, generate_password};
+pub use access::{Viewer, Vouched, generate_password};
 use catchment_model::Result;
 use parking_lot::RwLock;
 pub use recording::OwnRows;
@@ -22,6 +31,11 @@ pub use store::{OpenError, ServerLock};
 
 /// How often a server looks for what another process wrote.
 const FOLLOW_INTERVAL: Duration = Duration::from_millis(200);
+
+/// What is derived from the change log waits for a pause in writing this long, so that it does not slow a bulk load.
+/// A read that needs it does not wait.
+const PAUSE: Duration = Duration::from_millis(500);
+const LONGEST_LAG: Duration = Duration::from_secs(10);
 
 /// Where a catalog keeps what it knows.
 #[derive(Clone, Debug)]
@@ -45,6 +59,7 @@ pub struct Shared {
     turn: tokio::sync::Mutex<()>,
     queue: recording::Queue,
     gate: access::Gate,
+    analyses: reading::Analyses,
     search: search::Search,
 }
 
@@ -66,13 +81,14 @@ impl Catalog {
             turn: tokio::sync::Mutex::default(),
             queue: recording::Queue::default(),
             gate: access::Gate::default(),
+            analyses: reading::Analyses::default(),
             search: search::Search::new(location.data.join("search")),
         }));
         catalog.follow().await.map_err(OpenError::Unreadable)?;
         Ok(catalog)
     }
 
-    /// Follows what other processes write, and keeps the search index near the change log. Never returns.
+    /// Follows what other processes write, and keeps the search index and the labels near the change log. Never returns.
     pub async fn keep_up(&self) {
         let following = async {
             loop {
@@ -81,7 +97,18 @@ impl Catalog {
                 let _ = self.follow().await;
             }
         };
-        tokio::join!(following, self.index_in_background());
+        let deriving = async {
+            let (mut seen, mut derived_at) = (0, Instant::now());
+            loop {
+                tokio::time::sleep(PAUSE).await;
+                let last_change = self.memory.read().last_change;
+                if std::mem::replace(&mut seen, last_change) == last_change || derived_at.elapsed() > LONGEST_LAG {
+                    let _ = (self.fresh_index().await, self.refresh_labels().await);
+                    derived_at = Instant::now();
+                }
+            }
+        };
+        tokio::join!(following, deriving);
     }
 
     /// Runs work that may take long on a thread where it holds up no other request.

@@ -1,9 +1,13 @@
 //! What readers see of a node, out of all that writers claim about it.
 
-use std::{cmp::Ordering, collections::BTreeMap};
+use std::{
+    cmp::Ordering,
+    collections::{BTreeMap, BTreeSet},
+};
 
 use catchment_model::{
     Result,
+    curation::{Aspect, Notes},
     facts::{Check, Column, Fact, SqlText, Statistics},
     history::{Change, Retyped},
     naming::column_key,
@@ -12,21 +16,18 @@ use foldhash::{HashMap, HashSet};
 
 use crate::{fault, store::tables::claim};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Profile {
     /// With their best descriptions.
     pub columns: Vec<Column>,
-    pub description: Option<String>,
-    pub owners: Vec<String>,
-    pub tags: Vec<String>,
-    /// By column key.
-    pub column_descriptions: HashMap<String, String>,
-    /// By column key.
-    pub column_tags: HashMap<String, Vec<String>>,
+    pub notes: Notes,
+    /// By column key. They outlast their columns, and return with them.
+    pub column_notes: BTreeMap<String, Notes>,
+    /// What stewards have set, by column key; the empty key is the node's own.
+    curated: BTreeSet<(String, Aspect)>,
     pub sql: Option<SqlText>,
     pub checks: Vec<Check>,
     pub statistics: Option<Statistics>,
-    pub properties: BTreeMap<String, String>,
     pub facets: BTreeMap<String, serde_json::Value>,
 }
 
@@ -45,21 +46,49 @@ impl Profile {
     pub fn new<'a>(claims: impl IntoIterator<Item = &'a claim::Model>) -> Result<Self> {
         let mut claims: Vec<&claim::Model> = claims.into_iter().collect();
         claims.sort_by(|a, b| precedence(a, b));
-        let mut profile = Self::default();
+        let (mut profile, mut curated) = (Self::default(), Vec::new());
         let (mut decided, mut heard) = (HashSet::default(), HashSet::default());
         for claim in claims {
             if heard.insert((&claim.aspect, claim.authority)) || is_cumulative(&claim.aspect) {
-                profile.take(fault::from_json(&claim.value)?, decided.insert(&claim.aspect));
+                match fault::from_json(&claim.value)? {
+                    Fact::Curated { column, aspect, value } => curated.push((column, aspect, value)),
+                    fact => profile.take(fact, decided.insert(&claim.aspect))?,
+                }
             }
         }
+        for (column, aspect, value) in curated {
+            profile.curate(column.as_deref(), aspect, value)?;
+        }
         for column in &mut profile.columns {
-            column.description = profile.column_descriptions.get(&column_key(&column.name)).cloned();
+            column.description =
+                profile.column_notes.get(&column_key(&column.name)).and_then(|notes| notes.description.clone());
         }
         Ok(profile)
     }
 
+    pub fn column(&self, name: &str) -> Option<&Column> {
+        let key = column_key(name);
+        self.columns.iter().find(|column| column_key(&column.name) == key)
+    }
+
+    pub fn notes_on(&self, column: Option<&str>) -> Notes {
+        column.map_or(Some(&self.notes), |name| self.column_notes.get(&column_key(name))).cloned().unwrap_or_default()
+    }
+
+    pub fn is_curated(&self, column: Option<&str>, aspect: Aspect) -> bool {
+        self.curated.contains(&(column.map(column_key).unwrap_or_default(), aspect))
+    }
+
+    pub fn curate(&mut self, column: Option<&str>, aspect: Aspect, value: serde_json::Value) -> Result<()> {
+        self.curated.insert((column.map(column_key).unwrap_or_default(), aspect));
+        match column {
+            Some(name) => self.column_notes(name).set(aspect, value),
+            None => self.notes.set(aspect, value),
+        }
+    }
+
     /// A claim that is not the best on its aspect can still describe columns that better ones leave bare.
-    fn take(&mut self, fact: Fact, is_best: bool) {
+    fn take(&mut self, fact: Fact, is_best: bool) -> Result<()> {
         match fact {
             Fact::Columns(columns) => {
                 self.describe(
@@ -70,9 +99,13 @@ impl Profile {
                 }
             }
             Fact::ColumnDescriptions(descriptions) => self.describe(descriptions),
-            Fact::ColumnTags(tags) => tags.into_iter().for_each(|(column, tags)| {
-                self.column_tags.entry(column_key(&column)).or_insert(tags);
-            }),
+            Fact::ColumnTags(by_column) => {
+                for (column, tags) in by_column {
+                    if self.column_notes(&column).tags.is_empty() {
+                        self.column_notes(&column).set(Aspect::Tags, tags.into())?;
+                    }
+                }
+            }
             Fact::Checks(mut checks) => {
                 checks.retain(|new| {
                     self.checks.iter().all(|known| (&known.name, &known.column) != (&new.name, &new.column))
@@ -80,45 +113,50 @@ impl Profile {
                 self.checks.append(&mut checks);
             }
             _ if !is_best => {}
-            Fact::Description(text) => self.description = Some(text).filter(|text| !text.trim().is_empty()),
-            Fact::Owners(owners) => self.owners = owners,
-            Fact::Tags(tags) => self.tags = tags,
+            Fact::Description(text) => self.notes.set(Aspect::Description, text.into())?,
+            Fact::Owners(owners) => self.notes.set(Aspect::Owners, owners.into())?,
+            Fact::Tags(tags) => self.notes.set(Aspect::Tags, tags.into())?,
+            Fact::Properties(properties) => self.notes.properties = properties,
             Fact::Sql(sql) => self.sql = Some(sql).filter(|sql| !sql.text.is_empty()),
             Fact::Statistics(counts) => {
                 self.statistics = Some(counts).filter(|counts| *counts != Statistics::default())
             }
-            Fact::Properties(properties) => self.properties = properties,
-            Fact::Facet { value: serde_json::Value::Null, .. } => {}
+            Fact::Facet { value: serde_json::Value::Null, .. } | Fact::Curated { .. } => {}
             Fact::Facet { name, value } => drop(self.facets.insert(name, value)),
         }
+        Ok(())
+    }
+
+    fn column_notes(&mut self, column: &str) -> &mut Notes {
+        self.column_notes.entry(column_key(column)).or_default()
     }
 
     fn describe(&mut self, descriptions: impl IntoIterator<Item = (String, String)>) {
-        for (column, text) in descriptions {
-            self.column_descriptions.entry(column_key(&column)).or_insert(text);
+        for (column, text) in descriptions.into_iter().filter(|(_, text)| !text.trim().is_empty()) {
+            self.column_notes(&column).description.get_or_insert(text);
         }
     }
 
-    /// What History should tell of the step from this profile to `new`.
+    /// What History should tell of the step that sources made from this profile to `new`.
     pub fn changes_to(&self, new: &Self) -> Vec<Change> {
         let mut changes = Vec::from_iter(column_changes(&self.columns, &new.columns));
-        if self.description != new.description {
-            changes.push(Change::Description { old: self.description.clone(), new: new.description.clone() });
+        // Sources' properties have no history.
+        for aspect in Aspect::all().filter(|&aspect| aspect != Aspect::Properties) {
+            let (old, new) = (self.notes.get(aspect), new.notes.get(aspect));
+            if old != new {
+                changes.push(Change::Curation { column: None, aspect, old, new, was_curated: false, rolls_back: None });
+            }
         }
-        if self.owners != new.owners {
-            changes.push(Change::Owners { old: self.owners.clone(), new: new.owners.clone() });
-        }
-        if self.tags != new.tags {
-            changes.push(Change::Tags { old: self.tags.clone(), new: new.tags.clone() });
-        }
-        let had: HashSet<String> = self.columns.iter().map(|column| column_key(&column.name)).collect();
-        let notes_differ = |key: String| {
-            let descriptions = (self.column_descriptions.get(&key), new.column_descriptions.get(&key));
-            had.contains(&key)
-                && (descriptions.0 != descriptions.1 || self.column_tags.get(&key) != new.column_tags.get(&key))
+        let keys = |profile: &Self| -> HashSet<String> {
+            profile.columns.iter().map(|column| column_key(&column.name)).collect()
         };
-        let names = new.columns.iter().map(|column| &column.name);
-        let columns: Vec<String> = names.filter(|name| notes_differ(column_key(name))).cloned().collect();
+        let (had, has) = (keys(self), keys(new));
+        let noted: BTreeSet<&String> = self.column_notes.keys().chain(new.column_notes.keys()).collect();
+        // A column that came or went is told of already.
+        let differs = |key: &&String| {
+            had.contains(*key) == has.contains(*key) && self.notes_on(Some(key)) != new.notes_on(Some(key))
+        };
+        let columns: Vec<String> = noted.into_iter().filter(differs).cloned().collect();
         if !columns.is_empty() {
             changes.push(Change::ColumnNotes { columns });
         }

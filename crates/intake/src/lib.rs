@@ -3,4 +3,4 @@
 mod credentials;
 pub mod dbt;
 pub mod openlineage;
-mod sql_lineage;
+pub mod sql_lineage;

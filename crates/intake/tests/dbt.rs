@@ -227,8 +227,8 @@ fn the_writer_is_the_project_on_its_warehouse_in_every_version() {
         "dbt_schema_version": "https://schemas.getdbt.com/dbt/manifest/v6.json",
         "adapter_type": "sqlserver", "project_id": "a90794a1d591a78fb8905e7870116ea1",
     });
-    let production = System::Connection("production".into());
-    assert_eq!(read(&manifest(), Some(production.clone())), ("mill@production".into(), production));
+    let production = System::Connection { name: "production".into(), kind: "postgres".into() };
+    assert_eq!(read(&manifest(), Some("production")), ("mill@production".into(), production));
     assert_eq!(read(&old, None), ("mill@mssql".into(), System::At(Address::parse("mssql"))));
 }
 

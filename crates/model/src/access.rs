@@ -43,19 +43,31 @@ pub struct UserSettings {
     pub persona: String,
     /// The owners, people or teams, whose objects count as this user's. Left out, they stay as they are.
     pub owners: Option<Vec<String>>,
+    /// Binds them to any owner with this address. Left out, it stays as it is; empty removes it.
+    pub email: Option<String>,
     /// Left out, it stays as it is. A user without one can only use tokens.
     pub password: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+/// Leaves the password out.
+impl std::fmt::Debug for UserSettings {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("UserSettings").field("persona", &self.persona).finish_non_exhaustive()
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct User {
     pub name: String,
     pub persona: String,
     pub owners: Vec<String>,
+    pub email: Option<String>,
+    /// The issuer that they sign in through, if they do.
+    pub issuer: Option<String>,
 }
 
 /// The caller, and what the caller may do.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Identity {
     pub user: User,
     pub rights: Persona,
@@ -73,4 +85,31 @@ pub struct Token {
 pub struct NewToken {
     pub id: String,
     pub token: String,
+}
+
+/// Sign-in through an OpenID Connect provider.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct SingleSignOn {
+    pub issuer: String,
+    pub client_id: String,
+    /// Where the secret is: `env:NAME` or `file:PATH`. Empty for a public client.
+    #[serde(default)]
+    pub client_secret: String,
+    /// Asked for besides `openid`, such as `profile`, `email` and `groups`.
+    #[serde(default)]
+    pub scopes: Vec<String>,
+    /// The claim that lists a person's groups; `groups` if empty.
+    #[serde(default)]
+    pub groups_claim: String,
+    /// The first that matches and has a persona gives the persona; all that match give their owners.
+    pub groups: Vec<GroupMapping>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct GroupMapping {
+    /// `*` matches everyone.
+    pub group: String,
+    pub persona: Option<String>,
+    #[serde(default)]
+    pub owners: Vec<String>,
 }

@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 use strum::{FromRepr, IntoStaticStr};
 use utoipa::ToSchema;
 
+use crate::{curation::Aspect, naming::column_key};
+
 /// Whose claim wins when writers disagree: the greatest. The numbers are stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, FromRepr)]
 #[repr(i32)]
@@ -38,6 +40,12 @@ pub enum Fact {
     Checks(Vec<Check>),
     Statistics(Statistics),
     Properties(BTreeMap<String, String>),
+    /// What a steward set, on the node or on one of its columns. It outranks whatever sources say of that aspect.
+    Curated {
+        column: Option<String>,
+        aspect: Aspect,
+        value: serde_json::Value,
+    },
     /// An OpenLineage facet that Catchment keeps without reading. Null once deleted.
     Facet {
         name: String,
@@ -50,6 +58,10 @@ impl Fact {
     pub fn aspect(&self) -> Cow<'static, str> {
         match self {
             Self::Facet { name, .. } => format!("facet:{name}").into(),
+            Self::Curated { column, aspect, .. } => {
+                format!("curated:{}:{}", <&str>::from(aspect), column.as_deref().map(column_key).unwrap_or_default())
+                    .into()
+            }
             other => <&str>::from(other).into(),
         }
     }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
 use utoipa::{IntoParams, ToSchema};
 
-use crate::{NodeLink, Text, Timestamp, facts::Column, lineage::WriterKind};
+use crate::{NodeLink, Text, Timestamp, corrections::Correction, curation::Aspect, facts::Column, lineage::WriterKind};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -64,26 +64,67 @@ pub enum Change {
         dropped: Vec<Column>,
         retyped: Vec<Retyped>,
     },
-    Description {
-        old: Option<String>,
-        new: Option<String>,
+    /// A steward or a source changed one aspect of the node, or of one of its columns.
+    Curation {
+        column: Option<String>,
+        aspect: Aspect,
+        old: serde_json::Value,
+        new: serde_json::Value,
+        /// The old value was a steward's, not a source's or a default.
+        was_curated: bool,
+        /// The number of the change that this one rolled back.
+        rolls_back: Option<i64>,
     },
-    Owners {
-        old: Vec<String>,
-        new: Vec<String>,
+    /// A steward added or hid an edge, or took that back.
+    Correction {
+        columns: Option<(String, String)>,
+        old: Option<Correction>,
+        new: Option<Correction>,
     },
-    Tags {
-        old: Vec<String>,
-        new: Vec<String>,
-    },
-    /// The descriptions or tags of these columns changed.
+    /// A source changed the descriptions or tags of these columns.
     ColumnNotes {
         columns: Vec<String>,
     },
-    /// A change to users, personas, tokens or connections. It belongs to no node.
+    /// A change to users, personas, tokens, connections, owners, definitions or rules. It belongs to no node.
     Administration {
         summary: String,
     },
+}
+
+impl Change {
+    /// Whether a steward can roll it back. The rest only say what happened in the systems themselves.
+    pub fn can_be_rolled_back(&self) -> bool {
+        matches!(self, Self::Curation { .. } | Self::Correction { .. } | Self::Merged | Self::Parted)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct AuditQuery {
+    /// Only what this user did.
+    pub user: Option<String>,
+    /// The `next` of the page before.
+    pub before: Option<i64>,
+    pub limit: Option<u32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Audit {
+    /// Newest first.
+    pub entries: Vec<AuditEntry>,
+    pub next: Option<i64>,
+}
+
+/// Something that a person did.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct AuditEntry {
+    pub number: i64,
+    pub at: Timestamp,
+    pub by: Text,
+    pub node: Option<NodeLink>,
+    pub other: Option<NodeLink>,
+    #[serde(flatten)]
+    pub change: Change,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]

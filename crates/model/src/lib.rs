@@ -3,12 +3,16 @@
 pub mod access;
 pub mod browse;
 pub mod connection;
+pub mod corrections;
+pub mod curation;
 pub mod facts;
 pub mod history;
+pub mod labels;
 pub mod limits;
 pub mod lineage;
 pub mod naming;
 pub mod observation;
+pub mod ownership;
 pub mod record;
 pub mod run;
 pub mod search;

@@ -10,7 +10,7 @@ pub const SMALL_BODY_BYTES: usize = 2 << 20;
 pub const NAME_BYTES: usize = 2_048;
 /// A run's identifier.
 pub const RUN_ID_BYTES: usize = 256;
-/// The name of a user, persona, token or hand-made connection.
+/// The name of a user, persona, token, hand-made connection, tag, term, domain, group or owner.
 pub const LABEL_CHARS: usize = 128;
 /// Events in one batch.
 pub const BATCH_EVENTS: usize = 100_000;
@@ -18,6 +18,9 @@ pub const BATCH_EVENTS: usize = 100_000;
 pub const JOB_PAIRS: usize = 1_000;
 /// Requests waiting to be recorded; more are answered with 503.
 pub const QUEUED_WRITES: usize = 1_024;
+
+/// Pasted SQL waiting to be analysed; more is answered with 503.
+pub const WAITING_ANALYSES: usize = 16;
 
 pub const WALK_NODES: u32 = 1_000_000;
 pub const DEFAULT_WALK_NODES: u32 = 10_000;
@@ -30,8 +33,25 @@ pub const CANVAS_NODES: u32 = 300;
 pub const PAGE_ITEMS: u32 = 500;
 pub const DEFAULT_PAGE_ITEMS: u32 = 50;
 pub const SEARCH_CHARS: usize = 500;
+/// Datasets that the name in an `upstream:` or `downstream:` filter may stand for.
+pub const NAMESAKES: usize = 20;
 /// How far into the hits a search can page.
 pub const SEARCH_HITS: u32 = 10_000;
+
+/// One aspect of one node or column, or one definition, as JSON.
+pub const CURATION_BYTES: usize = 256 << 10;
+/// Why an edge was added or hidden.
+pub const REASON_CHARS: usize = 500;
+/// References in one bulk edit.
+pub const BULK_REFERENCES: usize = 1_000;
+/// How far upstream a column looks for curation to borrow.
+pub const BORROWING_HOPS: u32 = 2;
+/// How far a list of the my-objects triplet can page.
+pub const MY_OBJECTS: usize = 1_000_000;
+/// How long after its last write ODD's routes call a dataset stale.
+pub const STALE_AFTER: Duration = Duration::from_secs(7 * 24 * 60 * 60);
+/// Pairs of names weighed as possible duplicates at one time.
+pub const DUPLICATE_PAIRS: usize = 500;
 
 pub const PASSWORD_CHARS: std::ops::RangeInclusive<usize> = 10..=1_024;
 /// Failed sign-ins for one name before each further try has to wait.

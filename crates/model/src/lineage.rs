@@ -197,6 +197,9 @@ impl Edge {
     pub fn writer_label(&self) -> String {
         match self.writer_ref.as_deref().map(|text| (text.parse::<Reference>(), text)) {
             Some((Ok(reference), _)) => reference.name_and_place().0.to_owned(),
+            Some((Err(_), reason)) if self.writer_kind == WriterKind::Manual => {
+                format!("{}: {reason}", self.written_by.as_deref().unwrap_or("a steward"))
+            }
             Some((Err(_), text)) => format!("{} {text}", self.writer_kind.label()),
             None => self.writer_kind.label().to_owned(),
         }

@@ -7,6 +7,8 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::{
     NodeLink, Text, Timestamp,
+    corrections::Corrected,
+    curation::{Aspect, Notes},
     facts::{Check, SqlText, Statistics},
     lineage::{Derivation, Edge, Walk},
 };
@@ -27,10 +29,8 @@ pub struct Record {
     #[serde(flatten)]
     pub link: NodeLink,
     pub connection: Text,
-    pub description: Option<String>,
-    pub tags: Vec<String>,
-    pub glossary_terms: Vec<String>,
-    pub owners: Vec<String>,
+    #[serde(flatten)]
+    pub notes: Notes,
     pub columns: Vec<RecordColumn>,
     pub upstream: Vec<Edge>,
     pub downstream: Vec<Edge>,
@@ -54,7 +54,8 @@ pub struct Record {
     pub sql_withheld: bool,
     pub checks: Vec<Check>,
     pub statistics: Option<Statistics>,
-    pub properties: BTreeMap<String, String>,
+    /// The edges into and out of it that stewards have added or hidden.
+    pub corrections: Vec<Corrected>,
     /// Facets that Catchment keeps without reading. They may name anything, so only readers who reach everything get them.
     #[schema(value_type = Object)]
     pub facets: BTreeMap<String, serde_json::Value>,
@@ -65,12 +66,23 @@ pub struct RecordColumn {
     pub name: String,
     #[serde(rename = "type")]
     pub data_type: Option<String>,
-    pub description: Option<String>,
-    pub glossary_terms: Vec<String>,
-    pub tags: Vec<String>,
+    /// With what it borrows filled in.
+    #[serde(flatten)]
+    pub notes: Notes,
     pub inherited_from: Option<Lender>,
     /// The columns that its value is made from.
     pub sources: Vec<ColumnOrigin>,
+}
+
+impl RecordColumn {
+    /// Without what it borrows.
+    pub fn own_notes(&self) -> Notes {
+        let mut notes = self.notes.clone();
+        for &aspect in self.inherited_from.iter().flat_map(|lender| &lender.aspects) {
+            let _ = notes.set(aspect, serde_json::Value::Null);
+        }
+        notes
+    }
 }
 
 /// Where borrowed curation came from.
@@ -79,7 +91,10 @@ pub struct Lender {
     pub source_dataset: Text,
     pub source_column: String,
     pub hops: u32,
+    /// `name_exact` or `column_lineage`
     pub match_method: String,
+    /// What was borrowed: the description, the glossary terms, or both.
+    pub aspects: Vec<Aspect>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]

@@ -8,8 +8,21 @@ use crate::NodeLink;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct SearchQuery {
-    /// Words from names, columns, descriptions, tags or owners. Each may be a prefix or hold a typo.
+    /// Words from names, columns or curation. Each may be a prefix or hold a typo. Filters may be written among them,
+    /// as in `tag:pii` or `owner:"Data platform"`.
+    #[serde(default)]
     pub q: String,
+    /// Such as `table` or `job`.
+    pub kind: Option<String>,
+    pub connection: Option<String>,
+    pub owner: Option<String>,
+    pub tag: Option<String>,
+    pub term: Option<String>,
+    pub domain: Option<String>,
+    pub group: Option<String>,
+    /// Only what is upstream of this dataset, given by reference or by name.
+    pub upstream: Option<String>,
+    pub downstream: Option<String>,
     pub offset: Option<u32>,
     pub limit: Option<u32>,
 }
@@ -33,4 +46,10 @@ pub struct Hit {
     pub columns: Vec<String>,
     /// It has been dropped or renamed.
     pub retired: bool,
+    pub deprecated: bool,
+    pub owners: Vec<String>,
+    pub tags: Vec<String>,
+    /// How many nodes are one hop upstream of it.
+    pub upstream: u32,
+    pub downstream: u32,
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use strum::{IntoStaticStr, VariantArray};
 use utoipa::ToSchema;
 
-use crate::{Error, Text, lineage::Derivation, naming::Path};
+use crate::{Error, NodeLink, Text, lineage::Derivation, naming::Path};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema, IntoStaticStr, VariantArray)]
 #[serde(rename_all = "lowercase", try_from = "String")]
@@ -110,6 +110,29 @@ pub struct Request {
     /// The columns of known tables, in order, by the table's dotted name.
     #[serde(default)]
     pub schemas: BTreeMap<String, Vec<String>>,
+}
+
+/// A request that may draw on the catalog.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct CatalogRequest {
+    #[serde(flatten)]
+    pub request: Request,
+    /// The connection whose tables the SQL means. Their columns are then known, and need not be given.
+    pub connection: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct CatalogAnalysis {
+    #[serde(flatten)]
+    pub analysis: Analysis,
+    /// The tables that were found on the connection.
+    pub known: Vec<KnownTable>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct KnownTable {
+    pub table: TableName,
+    pub link: NodeLink,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

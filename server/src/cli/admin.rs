@@ -36,7 +36,11 @@ impl Command {
                 let persona = known.with_context(|| format!("there is no user named {user:?}"))?.persona;
                 let password = generate_password();
                 catalog
-                    .put_user(&admin, &user, UserSettings { persona, owners: None, password: Some(password.clone()) })
+                    .put_user(
+                        &admin,
+                        &user,
+                        UserSettings { persona, password: Some(password.clone()), ..UserSettings::default() },
+                    )
                     .await?;
                 println!("{password}");
             }

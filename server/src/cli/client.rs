@@ -1,14 +1,10 @@
 //! Talks to a running server.
 
-use std::{sync::Arc, time::Duration};
-
 use anyhow::{Context, bail};
 use serde::{Serialize, de::DeserializeOwned};
-use ureq::{Agent, Body, http::Response, tls::TlsConfig};
+use ureq::{Agent, Body, http::Response};
 
-use crate::http::Problem;
-
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+use crate::{http::Problem, outbound};
 
 #[derive(clap::Args)]
 pub struct ServerArgs {
@@ -29,15 +25,8 @@ impl Client {
         let token = std::env::var("CATCHMENT_TOKEN").ok().filter(|token| !token.trim().is_empty());
         let token =
             token.context("set CATCHMENT_TOKEN to an API token, from your account page or `catchment admin token`")?;
-        #[expect(
-            deprecated,
-            reason = "the PostgreSQL driver brings ring already; a second provider adds minutes to a build"
-        )]
-        let provider = Arc::new(rustls::crypto::ring::default_provider());
-        let tls = TlsConfig::builder().unversioned_rustls_crypto_provider(provider);
-        let config = Agent::config_builder().http_status_as_error(false).timeout_connect(Some(CONNECT_TIMEOUT));
         Ok(Self {
-            agent: config.tls_config(tls.build()).build().into(),
+            agent: outbound::config().build().into(),
             url: server.url.trim_end_matches('/').to_owned(),
             authorization: format!("Bearer {}", token.trim()),
         })

@@ -5,6 +5,7 @@ mod client;
 mod import;
 mod lineage;
 mod serve;
+mod sql;
 
 use std::path::PathBuf;
 
@@ -18,10 +19,12 @@ pub enum Command {
     /// Work on the data directory itself
     #[command(subcommand)]
     Admin(admin::Command),
-    /// Send OpenLineage events from files and folders to a server
+    /// Send OpenLineage events or a dbt project to a server
     Import(import::Args),
     /// Print the lineage of a dataset, column or job as a tree
     Lineage(lineage::Args),
+    /// Print the table and column lineage of SQL, without running it
+    Sql(sql::Args),
 }
 
 impl Command {
@@ -31,6 +34,7 @@ impl Command {
             Self::Admin(command) => on_runtime(command.run()),
             Self::Import(args) => import::run(args),
             Self::Lineage(args) => lineage::run(args),
+            Self::Sql(args) => sql::run(args),
         }
     }
 }

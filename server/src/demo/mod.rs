@@ -1,6 +1,7 @@
 //! A sample company, ACME. Its catalog is made as any other would be: from a week of OpenLineage events.
 
 mod events;
+mod stewardship;
 
 use anyhow::ensure;
 use catchment_catalog::{Catalog, Viewer, generate_password};
@@ -30,15 +31,19 @@ pub async fn install(catalog: &Catalog) -> anyhow::Result<Vec<SignIn>> {
         fill(catalog, &admin).await?;
     }
     let users = [
-        ("admin", "admin", vec![], "sees and does everything"),
-        ("steward", STEWARD, vec!["team:analytics".to_owned()], "sees everything"),
+        ("admin", "admin", vec!["team:platform".to_owned()], "sees and does everything"),
+        ("steward", STEWARD, vec!["team:analytics".to_owned()], "sees and curates everything"),
         ("analyst", ANALYST, vec!["team:merchandising".to_owned()], "sees only the warehouse"),
     ];
     let mut sign_ins = Vec::new();
     for (user, persona, owners, note) in users {
         let password = generate_password();
-        let settings =
-            UserSettings { persona: persona.to_owned(), owners: Some(owners), password: Some(password.clone()) };
+        let settings = UserSettings {
+            persona: persona.to_owned(),
+            owners: Some(owners),
+            email: None,
+            password: Some(password.clone()),
+        };
         catalog.put_user(&admin, user, settings).await?;
         sign_ins.push(SignIn { user, password, note });
     }
@@ -57,10 +62,13 @@ async fn fill(catalog: &Catalog, admin: &Viewer) -> anyhow::Result<()> {
         let observations = night.iter().map(|event| observe(event.to_string().as_bytes())).collect::<Result<_, _>>()?;
         catalog.record(admin, observations).await?.into_iter().collect::<Result<(), _>>()?;
     }
+    stewardship::curate(catalog, admin).await?;
     let persona = |connections: &[&str], can: &[Action]| Persona {
         connections: connections.iter().map(ToString::to_string).collect(),
         can: can.to_vec(),
     };
-    catalog.put_persona(admin, STEWARD, &persona(&["*"], &[Action::Read, Action::Query, Action::Curate])).await?;
+    catalog
+        .put_persona(admin, STEWARD, &persona(&["*"], &[Action::Read, Action::Query, Action::Curate, Action::Ingest]))
+        .await?;
     Ok(catalog.put_persona(admin, ANALYST, &persona(&["warehouse", "dbt"], &[Action::Read])).await?)
 }

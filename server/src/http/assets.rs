@@ -14,6 +14,7 @@ use super::Problem;
 #[allow_missing = true]
 struct Site;
 
+#[expect(clippy::disallowed_methods, reason = "static files hold nothing of the catalog")]
 pub fn routes() -> Router {
     Router::new()
         .route("/pkg/{*file}", get(serve))

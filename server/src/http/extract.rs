@@ -1,13 +1,12 @@
 //! Extractors whose refusals are problems that name the field.
 
 use axum::{
-    body::Bytes,
     extract::{self, FromRequest, FromRequestParts, Request},
     http::{StatusCode, request::Parts},
 };
 use catchment_catalog::Viewer;
 use catchment_model::{Error, limits::SMALL_BODY_BYTES};
-use serde::de::DeserializeOwned;
+use serde::{Deserialize, de::DeserializeOwned};
 
 use super::{Problem, body};
 
@@ -35,9 +34,8 @@ impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Query<T> {
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Problem> {
         // A parameter left empty, as in `&as_of=`, is one not given.
         let pairs = parts.uri.query().unwrap_or_default().split('&');
-        let given: Vec<&str> = pairs
-            .filter(|pair| *pair == "q=" || pair.split_once('=').is_none_or(|(_, value)| !value.is_empty()))
-            .collect();
+        let given: Vec<&str> =
+            pairs.filter(|pair| pair.split_once('=').is_none_or(|(_, value)| !value.is_empty())).collect();
         let given = given.join("&");
         let pairs = serde_urlencoded::Deserializer::new(form_urlencoded::parse(given.as_bytes()));
         serde_path_to_error::deserialize(pairs).map(Self).map_err(invalid)
@@ -57,9 +55,12 @@ impl<S: Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {
     type Rejection = Problem;
 
     async fn from_request(request: Request, _: &S) -> Result<Self, Problem> {
-        let bytes: Bytes = body::read(request, SMALL_BODY_BYTES).await?;
-        serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_slice(&bytes)).map(Self).map_err(invalid)
+        decode(&body::read(request, SMALL_BODY_BYTES).await?).map(Self)
     }
+}
+
+pub fn decode<'a, T: Deserialize<'a>>(json: &'a [u8]) -> Result<T, Problem> {
+    serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_slice(json)).map_err(invalid)
 }
 
 fn invalid(error: serde_path_to_error::Error<impl std::fmt::Display>) -> Problem {

@@ -3,14 +3,16 @@
 mod api;
 mod assets;
 mod body;
+mod cookies;
 mod extract;
 mod guard;
 mod portal;
 mod problem;
 mod sign_in;
+mod single_sign_on;
 
-pub use api::BatchReply;
-use axum::{Router, extract::DefaultBodyLimit, middleware, routing::get};
+pub use api::{BatchReply, DbtProject};
+use axum::{Router, extract::DefaultBodyLimit, middleware};
 use catchment_catalog::Catalog;
 use catchment_model::limits::SMALL_BODY_BYTES;
 pub use problem::Problem;
@@ -19,8 +21,6 @@ use tower_http::{CompressionLevel, catch_panic::CatchPanicLayer, compression::Co
 pub fn router(catalog: Catalog) -> Router {
     let pages = portal::routes(catalog.clone()).merge(assets::routes());
     api::routes()
-        .merge(sign_in::routes())
-        .route("/healthz", get("ok"))
         .with_state(catalog.clone())
         .merge(pages.layer(CompressionLayer::new().quality(CompressionLevel::Precise(3))))
         .method_not_allowed_fallback(problem::wrong_method)

@@ -26,7 +26,14 @@ fn nothing_but_health_and_sign_in_is_anonymous() {
     let document = server.get("/api/openapi.json", &[]).ok();
     for stranger in [server.anonymous(), Client::new(&server.url, Some("cmt_wrong"))] {
         for (path, methods) in document["paths"].as_object().unwrap() {
-            for method in methods.as_object().unwrap().keys() {
+            for (method, operation) in methods.as_object().unwrap() {
+                if operation["security"] == json!([{}]) {
+                    assert!(
+                        path == "/healthz" || path == "/setup" || path.starts_with("/sign-"),
+                        "{path} is anonymous"
+                    );
+                    continue;
+                }
                 stranger.send(&method.to_uppercase(), &path.replace(['{', '}'], ""), &[], b"").problem(401);
             }
         }

@@ -3,14 +3,20 @@
 //! With `CATCHMENT_TEST_POSTGRES` set to a server's URL, every test gets a database of its own there instead of SQLite.
 
 mod access;
+mod borrowing;
 mod command_line;
+mod corrections;
+mod curation;
 mod facets;
 mod identity;
 mod intake;
+mod leaks;
 mod outside;
+mod ownership;
 mod properties;
 mod reach;
 mod reading;
 mod runs;
+mod sql;
 mod store;
 mod support;

@@ -45,3 +45,39 @@ fn the_python_client_emits() {
     assert_eq!(server.edges(&column("totals", "total"), &[]), ["orders.amount>totals.total"]);
     assert_eq!(server.fetch(&table("orders"))["description"], "One row for each order.");
 }
+
+#[test]
+#[ignore = "needs the public samples in CATCHMENT_SHARED"]
+fn the_public_split_between_airflow_and_marquez_is_proposed() {
+    let server = Server::start();
+    assert!(server.cli(&["import", &shared("openlineage")]).status.success());
+    let best = &server.get("/api/v1/duplicates", &[]).ok()["duplicates"][0];
+    let rule = serde_json::json!({
+        "kind": "prefix",
+        "from": { "connection": "food_delivery", "path": "" },
+        "to": { "connection": "postgres:5432", "path": "food_delivery" },
+    });
+    assert_eq!(best["rule"], rule);
+}
+
+#[test]
+#[ignore = "needs the public samples in CATCHMENT_SHARED"]
+fn every_public_dbt_project_imports_and_a_second_import_changes_nothing() {
+    let server = Server::start();
+    for project in
+        std::fs::read_dir(shared("dbt")).unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_dir())
+    {
+        let import = || {
+            let output = server.cli(&["import", "--json", project.to_str().unwrap()]);
+            assert!(output.status.success(), "{}", text(&output.stderr));
+            assert!(
+                serde_json::from_slice::<Value>(&output.stdout).unwrap()["dbt"][0]["column_edges"].as_u64().unwrap()
+                    > 0
+            );
+            // The next change's number tells how many came before it.
+            server.put("/api/v1/personas/probe", serde_json::json!({})).ok();
+            server.get("/api/v1/audit", &[]).ok()["entries"][0]["number"].as_u64().unwrap()
+        };
+        assert_eq!(import() + 1, import(), "{project:?}");
+    }
+}

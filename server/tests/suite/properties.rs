@@ -211,3 +211,75 @@ fn walks_equal_a_naive_search_within_reach() {
         Ok(())
     });
 }
+
+#[derive(Clone, Debug)]
+enum Step {
+    Feed(usize, Vec<usize>),
+    Own(usize, Vec<&'static str>),
+    Hide(usize, usize),
+    Merge(usize, usize, bool),
+    Drop(usize),
+}
+
+/// The triplet is kept up to date step by step, and has to equal what fetching every table says.
+#[test]
+fn the_triplet_equals_a_naive_reading_after_any_steps() {
+    let server = Server::start();
+    let (node, owners) = (|| 0..TABLES, prop::sample::subsequence(&["a", "b", "c"][..], 0..3));
+    let step = prop_oneof![
+        4 => (node(), vec(node(), 1..3)).prop_map(|(target, sources)| Step::Feed(target, sources)),
+        4 => (node(), owners).prop_map(|(node, owners)| Step::Own(node, owners)),
+        1 => (node(), node()).prop_map(|(source, target)| Step::Hide(source, target)),
+        2 => (node(), node(), prop::bool::weighted(0.7)).prop_map(|(keep, other, same)| Step::Merge(keep, other, same)),
+        1 => node().prop_map(Step::Drop),
+    ];
+    check(25, vec(step, 1..14), |case, steps| {
+        let name = |node: usize| format!("h{case}/t{node}");
+        let me = server.user(&format!("u{case}"), &[&format!("h{case}:*"), "!*/*.t4"], &["read"]);
+        server
+            .put(&format!("/api/v1/users/u{case}"), json!({ "persona": format!("u{case}"), "owners": ["a", "b"] }))
+            .ok();
+        server.emit_all((0..TABLES).map(|node| described(&name(node), 0, json!({}))));
+        for (at, step) in (1..).zip(steps) {
+            let run = |target: usize| {
+                run(&format!("j{case}_{target}"), &at.to_string(), "COMPLETE", at).writes(&[&name(target)])
+            };
+            match step {
+                Step::Feed(target, sources) => {
+                    server.emit(run(target).with("/inputs", sources.iter().map(|&node| dataset(&name(node))).collect()))
+                }
+                Step::Drop(target) => server.emit(run(target).dropping()),
+                Step::Own(node, owners) => server.curate(&table(&name(node)), "owners", json!(owners)),
+                Step::Hide(source, target) => {
+                    let correction = json!({ "action": "hide", "reason": "wrong" });
+                    server.put("/api/v1/corrections", json!({ "source": table(&name(source)), "target": table(&name(target)), "correction": correction })).ok();
+                }
+                Step::Merge(keep, other, same) => drop(server.post(
+                    "/api/v1/duplicates",
+                    json!({ "keep": table(&name(keep)), "other": table(&name(other)), "same": same }),
+                )),
+            }
+            let records = (0..TABLES)
+                .map(|node| me.get("/api/v1/fetch", &[("reference", &table(&name(node))), ("depth", "1")]).json());
+            let present: Vec<Value> =
+                records.filter(|record| record["name"].is_string() && record["retired"].is_null()).collect();
+            let (mine, others): (Vec<&Value>, Vec<&Value>) =
+                present.iter().partition(|record| list(&record["owners"]).iter().any(|owner| owner != "c"));
+            let beside = |side: &str, end: &str| -> Vec<&Value> {
+                let ends: Vec<String> = mine.iter().flat_map(|record| each(&record[side], end)).collect();
+                others.iter().copied().filter(|record| ends.iter().any(|end| record["reference"] == *end)).collect()
+            };
+            let names = |records: Vec<&Value>| {
+                Vec::from_iter(records.iter().map(|record| short(&record["reference"])).collect::<BTreeSet<_>>())
+                    .join(" ")
+            };
+            let expected =
+                [names(mine.clone()), names(beside("upstream", "source")), names(beside("downstream", "target"))];
+            prop_assert_eq!(
+                crate::ownership::triplet(&me).map(|list| if list.contains('_') { String::new() } else { list }),
+                expected
+            );
+        }
+        Ok(())
+    });
+}

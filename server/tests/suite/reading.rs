@@ -66,7 +66,7 @@ fn history_pages_from_newest_to_oldest() {
     let second = page(&first["next"].to_string());
     assert_eq!(
         (each(&second["changes"], "change"), &second["next"]),
-        (vec!["description".into(), "discovered".into()], &Value::Null)
+        (vec!["curation".into(), "discovered".into()], &Value::Null)
     );
 }
 

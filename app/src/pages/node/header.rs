@@ -1,19 +1,27 @@
 use catchment_model::{
+    curation::Notes,
+    labels::LabelKind,
     naming::Reference,
     record::{LastWrite, Record},
 };
-use icondata_lu::{LuClock, LuTag, LuUsers};
+use icondata_lu::{LuClock, LuUsers};
 use leptos::prelude::*;
 
 use crate::{
-    ui::{Badge, CopyButton, Icon, NodeName, Tabs, Time, Tone, capitalised, kind_glyph},
+    curation::LabelBadge,
+    ui::{Badge, Breadcrumbs, CopyButton, Icon, NodeName, Tabs, Time, Tone, capitalised, kind_glyph},
     urls,
 };
 
 #[component]
 pub fn Header(record: Record, tab: Memo<String>) -> impl IntoView {
-    let Record { link, connection, owners, tags, last_written, retired, .. } = record;
+    let Record { link, connection, notes: Notes { owners, tags, deprecation, .. }, last_written, retired, .. } = record;
     let folder = link.reference.parse::<Reference>().map(|reference| reference.name_and_place().1).unwrap_or_default();
+    let mut trail =
+        vec![("Catalog".to_owned(), "/catalog".to_owned()), (connection.to_string(), urls::catalog(&connection, ""))];
+    trail.extend(
+        (!folder.is_empty()).then(|| (folder.trim_start_matches('/').to_owned(), urls::catalog(&connection, &folder))),
+    );
     let tabs = [("", "Overview"), ("lineage", "Lineage")]
         .map(|(tab, label)| (tab, label, urls::node_tab(&link.reference, tab)));
     let written = last_written.map(|LastWrite { at, by }| {
@@ -25,15 +33,12 @@ pub fn Header(record: Record, tab: Memo<String>) -> impl IntoView {
             </span>
         }
     });
-    let fate = retired.map(|retired| if retired.renamed_to.is_some() { "Renamed" } else { "Dropped" });
+    let fate = retired
+        .map(|retired| if retired.renamed_to.is_some() { "Renamed" } else { "Dropped" })
+        .or(deprecation.map(|_| "Deprecated"));
     view! {
         <div class="border-b bg-surface px-4 pt-4 md:px-6">
-            <nav aria-label="Breadcrumbs" class="truncate text-xs text-muted">
-                <a class="hover:text-ink" href="/catalog">"Catalog"</a>
-                " / "
-                <a class="hover:text-ink" href=urls::catalog(&connection, "")>{connection.to_string()}</a>
-                {(!folder.is_empty()).then(|| view! { " / "<a class="hover:text-ink" href=urls::catalog(&connection, &folder)>{folder.trim_start_matches('/').to_owned()}</a> })}
-            </nav>
+            <Breadcrumbs trail />
             <div class="mt-2 flex items-center gap-2">
                 <span class="rounded-md bg-accent/8 p-1.5 text-accent"><Icon glyph=kind_glyph(link.kind) class="size-5" /></span>
                 <h1 class="min-w-0 font-mono text-xl font-semibold tracking-tight wrap-anywhere">{link.name.to_string()}</h1>
@@ -44,7 +49,7 @@ pub fn Header(record: Record, tab: Memo<String>) -> impl IntoView {
                 <span>{capitalised(&link.kind.label())}</span>
                 {(!owners.is_empty()).then(|| view! { <span class="flex items-center gap-1.5"><Icon glyph=LuUsers class="size-3.5" />{owners.join(", ")}</span> })}
                 {written}
-                <span class="flex min-w-0 flex-wrap gap-1">{tags.into_iter().map(|tag| view! { <Badge tone=Tone::Accent glyph=LuTag>{tag}</Badge> }).collect_view()}</span>
+                <span class="flex min-w-0 flex-wrap gap-1">{tags.into_iter().map(|name| view! { <LabelBadge kind=LabelKind::Tag name /> }).collect_view()}</span>
             </div>
             <Tabs current=tab tabs=tabs.into() />
         </div>

@@ -4,30 +4,34 @@ use std::collections::HashMap;
 
 use catchment_model::{
     NodeLink, Text,
+    access::Action,
     lineage::{Edge, Side},
     record::Record,
 };
-use icondata_lu::{LuArrowLeft, LuArrowRight};
+use icondata_lu::{LuArrowLeft, LuArrowRight, LuEyeOff, LuPlus};
 use leptos::prelude::*;
 
 use crate::{
-    ui::{Badge, Card, Icon, NodeName, Time, counted, grouped, shortened},
+    curation::{Corrections, Request},
+    shell::may,
+    ui::{Badge, Card, Icon, IconButton, NodeName, Time, counted, grouped, shortened},
     urls,
 };
 
 const SHOWN_A_SIDE: usize = 10;
 
 #[component]
-pub fn LineageCard(record: Record) -> impl IntoView {
-    let Record { link: subject, upstream, downstream, neighbours, left_out, .. } = record;
+pub fn LineageCard(record: Record, correcting: RwSignal<Option<Request>>) -> impl IntoView {
+    let Record { link: subject, upstream, downstream, neighbours, left_out, corrections, .. } = record;
     let links: HashMap<Text, NodeLink> = neighbours.into_iter().map(|link| (link.reference.clone(), link)).collect();
     let canvas = urls::node_tab(&subject.reference, "lineage");
-    let side = |side, edges, left_out| view! { <Neighbours subject=subject.clone() side neighbours=nearest(edges, &links) left_out /> };
+    let side = |side, edges, left_out| view! { <Neighbours subject=subject.clone() side neighbours=nearest(edges, &links) left_out correcting /> };
     let (built_from, feeds) =
         (side(Side::Upstream, upstream, left_out.upstream), side(Side::Downstream, downstream, left_out.downstream));
     view! {
         <Card title="Lineage" action=move || view! { <a class="link" href=canvas.clone()>"Open the canvas"</a> }>
             <div class="grid grid-cols-1 divide-y sm:grid-cols-2 sm:divide-x sm:divide-y-0">{built_from}{feeds}</div>
+            <Corrections corrections />
         </Card>
     }
 }
@@ -43,7 +47,13 @@ fn nearest(mut edges: Vec<Edge>, links: &HashMap<Text, NodeLink>) -> Vec<(NodeLi
 }
 
 #[component]
-fn Neighbours(subject: NodeLink, side: Side, neighbours: Vec<(NodeLink, Edge)>, left_out: u32) -> impl IntoView {
+fn Neighbours(
+    subject: NodeLink,
+    side: Side,
+    neighbours: Vec<(NodeLink, Edge)>,
+    left_out: u32,
+    correcting: RwSignal<Option<Request>>,
+) -> impl IntoView {
     let (title, direction, glyph, colour, nothing) = match side {
         Side::Upstream => (
             "Built from",
@@ -65,11 +75,21 @@ fn Neighbours(subject: NodeLink, side: Side, neighbours: Vec<(NodeLink, Edge)>, 
     let all = urls::with("/node", &[("ref", &subject.reference), ("tab", "lineage"), ("direction", direction)]);
     let more = (total > SHOWN_A_SIDE)
         .then(|| view! { <a class="link mt-2 inline-block" href=all>{format!("See all {count} on the canvas")}</a> });
-    let row = |(link, edge): (NodeLink, Edge)| {
+    let (may_curate, own) = (may(Action::Curate) && !subject.kind.is_process(), subject.reference.to_string());
+    let add = move |_| correcting.set(Some(Request::Add { own: own.clone(), side }));
+    let row = move |(link, edge): (NodeLink, Edge)| {
+        let what = format!("{} {}", if side == Side::Upstream { "from" } else { "to" }, link.name);
+        let (label, request) = (
+            format!("Hide the edge {what}"),
+            Request::Hide { source: edge.source.to_string(), target: edge.target.to_string(), what },
+        );
+        let hide = (may_curate && edge.depth == 1)
+            .then(|| view! { <span class="-my-1 ml-auto flex"><IconButton glyph=LuEyeOff label on:click=move |_| correcting.set(Some(request.clone())) /></span> });
         view! {
             <li>
                 <div class="flex items-center gap-2">
                     <NodeName link />
+                    {hide}
                     {(edge.depth > 1).then(|| view! { <span class="ml-auto flex"><Badge>{counted(edge.depth, "hop")}</Badge></span> })}
                 </div>
                 <p class="truncate pl-5 text-xs text-muted"><Writer edge /></p>
@@ -80,6 +100,7 @@ fn Neighbours(subject: NodeLink, side: Side, neighbours: Vec<(NodeLink, Edge)>, 
         <div role="group" aria-label=title class="min-w-0 p-4">
             <h3 class=format!("mb-3 flex items-center gap-1.5 font-medium {colour}")>
                 <Icon glyph class="size-3.5" />{title}<span class="font-normal text-muted">{count}</span>
+                {may_curate.then(|| view! { <span class="-my-1 ml-auto flex"><IconButton glyph=LuPlus label=if side == Side::Upstream { "Add a source" } else { "Add a reader" } on:click=add /></span> })}
             </h3>
             {(total == 0).then(|| view! { <p class="text-muted">{nothing}</p> })}
             <ul class="flex flex-col gap-2.5">{neighbours.into_iter().take(SHOWN_A_SIDE).map(row).collect_view()}</ul>

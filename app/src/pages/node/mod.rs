@@ -14,13 +14,18 @@ use leptos_meta::Title;
 
 pub use self::lineage::Writer;
 use self::{header::Header, overview::Overview};
-use crate::{api, canvas::LineageCanvas, ui::loaded, urls::Here};
+use crate::{
+    api,
+    canvas::LineageCanvas,
+    ui::{loaded, watch},
+    urls::Here,
+};
 
 #[component]
 pub fn NodePage() -> impl IntoView {
     let here = Here::new();
     let (reference, tab) = (here.text("ref"), here.text("tab"));
-    let record = Resource::new(move || FetchQuery { reference: reference.get(), ..FetchQuery::default() }, api::fetch);
+    let record = watch(move || FetchQuery { reference: reference.get(), ..FetchQuery::default() }, api::fetch);
     loaded(record, move |record: Record| {
         let record = StoredValue::new(record);
         let content = move || match tab.read().as_str() {

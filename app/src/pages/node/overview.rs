@@ -1,4 +1,6 @@
 use catchment_model::{
+    access::Action,
+    curation::Aspect,
     facts::{Check, SqlText},
     record::{Record, Retired},
 };
@@ -6,32 +8,45 @@ use icondata_lu::{LuCircleCheck, LuCircleX};
 use leptos::prelude::*;
 
 use super::{columns::Columns, history::HistoryCard, lineage::LineageCard, runs::RunsCard, side::Side};
-use crate::ui::{Badge, Card, CopyButton, Markdown, NodeName, Notice, Sql, Table, Time, Tone};
+use crate::{
+    curation::{CorrectionDialog, Editor},
+    shell::may,
+    ui::{Badge, Card, CopyButton, Markdown, NodeName, Notice, Sql, Table, Time, Tone},
+};
 
 #[component]
 pub fn Overview(record: Record) -> impl IntoView {
     let (reference, is_job) = (record.link.reference.to_string(), record.link.kind.is_process());
-    let description = match record.description.clone() {
-        Some(text) => view! { <Markdown text /> }.into_any(),
-        None => view! { <p class="text-muted">"Nobody has described this yet. A pipeline can, with OpenLineage's documentation facet."</p> }.into_any(),
-    };
+    let (notes, correcting) = (StoredValue::new(record.notes.clone()), RwSignal::new(None));
+    let [description, documents] =
+        [Aspect::Description, Aspect::Documents].map(|aspect| Editor::new(&reference, aspect, notes));
+    let has_documents_card = !record.notes.documents.is_empty() || may(Action::Curate);
     view! {
         <div class="grid w-full max-w-[88rem] grid-cols-1 items-start gap-4 p-4 md:p-6 lg:grid-cols-[minmax(0,1fr)_18rem]">
             <div class="flex min-w-0 flex-col gap-4">
                 {record.retired.clone().map(|retired| view! { <Retirement retired /> })}
-                <Card title="Description"><div class="px-4 py-3">{description}</div></Card>
+                {record.notes.deprecation.clone().map(|text| view! { <Notice tone=Tone::Warn><p class="font-medium">"This is deprecated."</p><Markdown text /></Notice> })}
+                <Card title="Description" action=move || description.button()>
+                    <div class="px-4 py-3">{description.view("Nobody has described this yet. A steward or a pipeline can.")}</div>
+                </Card>
                 {match is_job {
                     true => view! { <RunsCard job=reference.clone() /> }.into_any(),
-                    false => view! { <Columns columns=record.columns.clone() /> }.into_any(),
+                    false => view! { <Columns dataset=record.link.reference.clone() columns=record.columns.clone() correcting /> }.into_any(),
                 }}
                 {(!record.checks.is_empty()).then(|| view! { <Checks checks=record.checks.clone() /> })}
                 {record.sql.clone().map(|sql| view! { <SqlCard sql /> })}
                 {record.sql_withheld.then(|| view! { <Notice>"Its SQL is withheld, because it may name things outside your persona's reach."</Notice> })}
-                <LineageCard record=record.clone() />
+                {has_documents_card.then(|| view! {
+                    <Card title="Context documents" action=move || documents.button()>
+                        <div class="px-4 py-3">{documents.view("There are none. Add a runbook, a caveat, or how to query it.")}</div>
+                    </Card>
+                })}
+                <LineageCard record=record.clone() correcting />
                 <HistoryCard subject=record.link.clone() />
             </div>
-            <Side record />
+            <Side record notes />
         </div>
+        <CorrectionDialog request=correcting />
     }
 }
 

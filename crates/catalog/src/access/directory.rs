@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use catchment_model::{
     Result, Timestamp,
@@ -14,7 +14,11 @@ use super::{
 };
 use crate::{
     fault,
-    store::tables::{credential, persona, user},
+    memory::Rules,
+    store::{
+        save_all,
+        tables::{binding, credential, persona, user},
+    },
 };
 
 /// Users, personas and credentials, in memory so that authenticating makes no query.
@@ -50,8 +54,13 @@ impl Directory {
             directory.personas.insert(row.name, fault::from_json(&row.rights)?);
         }
         for row in user::Entity::find().all(txn).await.map_err(fault::store)? {
-            let user =
-                User { name: row.name.clone(), persona: row.persona.clone(), owners: fault::from_json(&row.owners)? };
+            let user = User {
+                name: row.name.clone(),
+                persona: row.persona.clone(),
+                owners: fault::from_json(&row.owners)?,
+                email: row.email.clone(),
+                issuer: row.issuer.clone(),
+            };
             let viewer = Viewer::new(user, directory.personas.get(&row.persona).cloned().unwrap_or_default());
             directory.accounts.insert(row.name.clone(), Account { viewer, row });
         }
@@ -61,6 +70,22 @@ impl Directory {
             directory.credentials.insert(hash, Credential { kind: fault::from_name(&row.kind)?, row });
         }
         Ok(directory)
+    }
+
+    /// Writes down which owners each user acts for, so that queries can join it.
+    pub async fn save_bindings(&self, txn: &DatabaseTransaction, rules: &Rules) -> Result<()> {
+        let mut wanted = BTreeSet::new();
+        for user in self.accounts.values().map(|account| &account.viewer.identity().user) {
+            let names = user.owners.iter().chain(&user.email);
+            wanted.extend(names.map(|name| (user.name.clone(), rules.owner_key(name))));
+        }
+        for row in binding::Entity::find().all(txn).await.map_err(fault::store)? {
+            let pair = (row.user_name, row.owner);
+            if !wanted.remove(&pair) {
+                binding::Entity::delete_by_id(pair).exec(txn).await.map_err(fault::store)?;
+            }
+        }
+        save_all(txn, wanted.into_iter().map(|(user_name, owner)| binding::Model { user_name, owner }).collect()).await
     }
 
     /// The credential with this secret, unless it has expired.

@@ -5,24 +5,15 @@ mod reach;
 mod secrets;
 mod setup;
 mod sign_in;
+mod single_sign_on;
 mod throttle;
 mod tokens;
 mod users;
 mod viewer;
 
-use catchment_model::{Error, Result, limits};
+use catchment_model::naming::check_label;
 pub use directory::Directory;
-pub use reach::Reach;
+pub use reach::{Coverage, Reach};
 pub use secrets::{Gate, generate_password, random_hex};
+pub use single_sign_on::Vouched;
 pub use viewer::Viewer;
-
-/// Refuses text that cannot name a user, persona, token or connection.
-pub fn check_label(field: &str, text: &str) -> Result<()> {
-    if text.is_empty() || text.trim() != text || text.contains(char::is_control) {
-        Err(Error::Invalid(format!("{field} must be printable text, without spaces around it")))
-    } else if text.chars().count() > limits::LABEL_CHARS {
-        Err(Error::Invalid(format!("{field} is longer than the limit of {} characters", limits::LABEL_CHARS)))
-    } else {
-        Ok(())
-    }
-}

@@ -4,10 +4,17 @@ use std::cell::RefCell;
 
 use catchment_model::access::Action;
 use foldhash::HashMap;
+use sea_orm::{
+    Condition,
+    sea_query::{Expr, ExprTrait, extension::sqlite::SqliteBinOper},
+};
 use wildmatch::WildMatch;
 
 use super::Viewer;
-use crate::memory::{Connection, ConnectionId, Connections, Node};
+use crate::{
+    memory::{Connection, ConnectionId, Connections, Node},
+    store::tables::node,
+};
 
 /// What a viewer reaches for one action. It remembers each connection that it has looked at, so keep it for one request.
 pub struct Reach<'a> {
@@ -26,6 +33,7 @@ pub struct Coverage {
 #[derive(Default)]
 struct Paths {
     all: bool,
+    /// As keys are written: in lower case where case is ignored, and without a leading slash.
     globs: Vec<WildMatch>,
 }
 
@@ -48,6 +56,27 @@ impl<'a> Reach<'a> {
 
     pub fn covers_some(&self, connections: &Connections, connection: ConnectionId) -> bool {
         self.test(connections, connection, Coverage::is_some)
+    }
+
+    /// The same test as `covers`, in SQL, on the `nodes` table joined as `table`.
+    pub fn condition(&self, connections: &Connections, table: &'static str, is_sqlite: bool) -> Condition {
+        if self.is_everything() || !self.is_allowed {
+            return Condition::all().add(Expr::val(self.is_allowed));
+        }
+        let (connection, path) = (Expr::col((table, node::Column::Connection)), Expr::col((table, node::Column::Path)));
+        let (mut whole, mut partial) = (Vec::new(), Condition::any());
+        for id in connections.all().iter().map(|connection| connection.id) {
+            let coverage = self.viewer.coverage(connections.principal(id));
+            if coverage.is_whole() {
+                whole.push(id);
+            } else if coverage.is_some() {
+                let (included, excluded) =
+                    (coverage.included.condition(&path, is_sqlite), coverage.excluded.condition(&path, is_sqlite));
+                partial =
+                    partial.add(Condition::all().add(connection.clone().eq(id)).add(included).add(excluded.not()));
+            }
+        }
+        partial.add(connection.is_in(whole))
     }
 
     fn test(&self, connections: &Connections, id: ConnectionId, holds: impl FnOnce(&Coverage) -> bool) -> bool {
@@ -84,7 +113,7 @@ impl Coverage {
         !self.included.is_empty() && !self.excluded.all
     }
 
-    fn covers(&self, path: &str) -> bool {
+    pub fn covers(&self, path: &str) -> bool {
         self.included.holds(path) && !self.excluded.holds(path)
     }
 }
@@ -97,11 +126,27 @@ impl Paths {
         for (slash, _) in glob.match_indices('/').filter(|&(slash, _)| names_it(&glob[..slash])) {
             match &glob[slash + 1..] {
                 "*" => self.all = true,
-                path if connection.platform().ignores_case => self.globs.push(WildMatch::new_case_insensitive(path)),
-                // A file's path starts with a slash, which nobody should have to write twice.
-                path => self.globs.push(WildMatch::new(path.trim_start_matches('/'))),
+                path => {
+                    // A file's path starts with a slash, which nobody should have to write twice.
+                    let path = path.trim_start_matches('/');
+                    let folded = if connection.platform().ignores_case { path.to_lowercase() } else { path.to_owned() };
+                    self.globs.push(WildMatch::new(&folded));
+                }
             }
         }
+    }
+
+    /// The same test as `holds`, in SQL.
+    fn condition(&self, path: &Expr, is_sqlite: bool) -> Condition {
+        let matches = |glob: &WildMatch| match is_sqlite {
+            // SQLite's LIKE ignores case.
+            true => path.clone().binary(SqliteBinOper::Glob, glob.pattern().replace('[', "[[]")),
+            false => {
+                let literal = glob.pattern().replace('\\', "\\\\").replace('%', "\\%").replace('_', "\\_");
+                path.clone().like(literal.replace('*', "%").replace('?', "_"))
+            }
+        };
+        self.globs.iter().map(matches).fold(Condition::any().add(Expr::val(self.all)), Condition::add)
     }
 
     fn is_empty(&self) -> bool {

@@ -72,7 +72,7 @@ impl Catalog {
     }
 
     pub fn admin_can_sign_in(&self) -> bool {
-        self.directory.read().admins().any(|admin| admin.row.password_hash.is_some())
+        self.directory.read().admins().any(|admin| admin.row.password_hash.is_some() || admin.row.issuer.is_some())
     }
 
     fn check_setup_link(&self, secret: &str) -> Result<()> {

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use catchment_model::{
     Error, Result,
     access::{Action, Persona, User, UserSettings},
+    connection::ConnectionSummary,
     naming::check_name,
 };
 use sea_orm::{ColumnTrait, Condition, EntityTrait};
@@ -31,6 +32,15 @@ impl Catalog {
         Ok(self.directory.read().personas.clone())
     }
 
+    /// The connections that these rights would show, and how much of each.
+    pub async fn preview_persona(&self, viewer: &Viewer, rights: Persona) -> Result<Vec<ConnectionSummary>> {
+        viewer.require(Action::Admin)?;
+        let theirs = self.connections(&Viewer::new(viewer.identity().user.clone(), rights)).await?;
+        // An admin sees no more through a persona than by themselves.
+        let own = self.connections(viewer).await?;
+        Ok(theirs.into_iter().filter(|connection| own.iter().any(|own| own.name == connection.name)).collect())
+    }
+
     pub async fn put_persona(&self, viewer: &Viewer, name: &str, rights: &Persona) -> Result<()> {
         viewer.require(Action::Admin)?;
         check_label("name", name)?;
@@ -53,6 +63,10 @@ impl Catalog {
         if let Some(holder) = self.users(viewer)?.into_iter().find(|user| user.persona == name) {
             return Err(Error::Conflict(format!("{:?} still has this persona; give them another first", holder.name)));
         }
+        let mappings = self.single_sign_on().into_iter().flat_map(|settings| settings.groups);
+        if let Some(mapping) = mappings.into_iter().find(|mapping| mapping.persona.as_deref() == Some(name)) {
+            return Err(Error::Conflict(format!("single sign-on gives this persona to the group {:?}", mapping.group)));
+        }
         persona::Entity::delete_by_id(name).exec(&commit.txn).await.map_err(fault::store)?;
         finish_with_an_admin(commit, viewer, format!("deleted persona {name:?}")).await
     }
@@ -60,7 +74,8 @@ impl Catalog {
     pub async fn put_user(&self, viewer: &Viewer, name: &str, settings: UserSettings) -> Result<User> {
         viewer.require(Action::Admin)?;
         check_label("name", name)?;
-        let UserSettings { persona, owners, password } = settings;
+        let UserSettings { persona, owners, email, password } = settings;
+        email.iter().filter(|email| !email.is_empty()).try_for_each(|email| check_label("email", email))?;
         owners.iter().flatten().try_for_each(|owner| check_label("an owner", owner))?;
         let hash = match password {
             Some(password) => Some(self.gate.hash(password).await?),
@@ -72,7 +87,10 @@ impl Catalog {
         }
         let mut row = self.user_row(name, &persona);
         row.owners = owners.map_or(row.owners, |owners| fault::to_json(&owners));
-        let user = User { name: name.to_owned(), persona, owners: fault::from_json(&row.owners)? };
+        row.email = email.or(row.email).filter(|email| !email.is_empty());
+        let owners = fault::from_json(&row.owners)?;
+        let user =
+            User { name: name.to_owned(), persona, owners, email: row.email.clone(), issuer: row.issuer.clone() };
         let password_note = if hash.is_some() { ", with a new password" } else { "" };
         let summary =
             format!("set user {name:?} to persona {:?} and owners {}{password_note}", user.persona, row.owners);
@@ -99,7 +117,15 @@ impl Catalog {
         let persona = persona.to_owned();
         match self.directory.read().accounts.get(name) {
             Some(account) => user::Model { persona, ..account.row.clone() },
-            None => user::Model { name: name.to_owned(), persona, owners: "[]".into(), password_hash: None },
+            None => user::Model {
+                name: name.to_owned(),
+                persona,
+                owners: "[]".into(),
+                password_hash: None,
+                email: None,
+                issuer: None,
+                subject: None,
+            },
         }
     }
 }

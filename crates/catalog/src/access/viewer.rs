@@ -30,6 +30,12 @@ impl Viewer {
         }))
     }
 
+    /// The catalog itself, carrying out what a user laid down. It never answers a request.
+    pub(crate) fn acting_for(name: &str) -> Self {
+        let user = User { name: name.to_owned(), ..User::default() };
+        Self::new(user, Persona { connections: vec!["*".into()], can: vec![Action::Admin] })
+    }
+
     pub fn name(&self) -> &Text {
         &self.0.name
     }

@@ -20,6 +20,10 @@ pub enum LinkKind {
     Symlink,
     /// `other` is on a connection that turned out to be `node`'s.
     Address,
+    /// A steward merged `other` into `node`.
+    Steward,
+    /// A prefix rule maps `other` to `node`.
+    Prefix,
     /// `node` runs under `other`.
     Parent,
 }

@@ -5,6 +5,7 @@ mod connections;
 mod links;
 mod node;
 mod revision;
+mod rules;
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -16,6 +17,7 @@ use foldhash::{HashMap, HashSet};
 pub use links::{Link, LinkKind, Links};
 pub use node::{Node, NodeKey, Retirement, Written};
 pub use revision::Revision;
+pub use rules::{Columns, Rule, RuleBody, Rules};
 
 use crate::{
     fault,
@@ -32,6 +34,7 @@ pub struct Memory {
     /// Ordered, so that a connection can be listed as it stands.
     names: HashMap<ConnectionId, BTreeMap<NodeKey, NodeId>>,
     pub links: Links,
+    pub rules: Arc<Rules>,
     /// Oldest first.
     pub retirements: HashMap<NodeId, Vec<Retirement>>,
     /// One copy of each user name and writer reference that edges carry.
@@ -86,6 +89,9 @@ impl Memory {
     pub fn apply(&mut self, revision: Revision) -> Result<()> {
         if let Some(connections) = revision.connections {
             self.connections = connections;
+        }
+        if let Some(rules) = revision.rules {
+            self.rules = rules;
         }
         let mut reranked = Vec::new();
         for (id, node) in revision.nodes {

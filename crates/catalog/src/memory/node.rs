@@ -103,6 +103,7 @@ impl Node {
             connection: self.connection,
             kind: <&str>::from(self.link.kind).to_owned(),
             reference: self.link.reference.to_string(),
+            path: self.key.path.trim_start_matches('/').to_owned(),
             created_at: self.created_at.0,
             written_at: self.written.map(|written| written.at.0),
             written_by: self.written.and_then(|written| written.by).map(i32::from),

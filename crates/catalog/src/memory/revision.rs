@@ -4,12 +4,12 @@ use catchment_graph::NodeId;
 use catchment_model::{Result, Timestamp};
 use sea_orm::{ColumnTrait, DatabaseTransaction, EntityTrait, QueryFilter, QueryOrder, QuerySelect, Select};
 
-use super::{Connection, Connections, Link, Node, Retirement};
+use super::{Connection, Connections, Link, Node, Retirement, Rule, Rules};
 use crate::{
     fault,
     store::{
         OPEN,
-        tables::{connection, edge, link, node, retirement},
+        tables::{connection, edge, link, node, retirement, rule},
     },
 };
 
@@ -20,6 +20,8 @@ const ROWS_A_PAGE: u64 = 20_000;
 pub struct Revision {
     /// All of them, if any changed.
     pub connections: Option<Arc<Connections>>,
+    /// All of them, if any changed.
+    pub rules: Option<Arc<Rules>>,
     /// In the order of their numbers.
     pub nodes: Vec<(NodeId, Node)>,
     pub links: Vec<Link>,
@@ -36,7 +38,10 @@ impl Revision {
         {
             connections.put(Connection::from_row(row)?);
         }
-        let mut revision = Self { connections: Some(Arc::new(connections)), ..Self::default() };
+        let rules = rule::Entity::find().all(txn).await.map_err(fault::store)?;
+        let rules = Rules::new(rules.into_iter().map(Rule::from_row).collect::<Result<_>>()?);
+        let mut revision =
+            Self { connections: Some(Arc::new(connections)), rules: Some(Arc::new(rules)), ..Self::default() };
         let nodes = node::Entity::find().filter(node::Column::Revised.gt(since.0));
         let mut after = -1;
         while let Some(rows) = page(txn, &nodes, node::Column::Id, after).await? {

@@ -44,8 +44,8 @@ impl Catalog {
         let nodes = self.see(viewer, None, |sight| {
             let listed = nodes.iter().zip(profiles).map(|(&id, profile)| Listed {
                 link: sight.node(id).link.clone(),
-                description: profile.description,
-                owners: profile.owners,
+                description: profile.notes.description,
+                owners: profile.notes.owners,
                 last_written_at: sight.last_written(id).map(|written| written.at),
             });
             listed.collect()
@@ -60,7 +60,7 @@ impl Sight<'_> {
         let connections = self.memory.connections.all().iter();
         let parts = connections.filter(|part| part.id == connection.id || part.joined_to == Some(connection.id));
         let nodes = parts.flat_map(|part| self.memory.nodes_of(part.id));
-        nodes.filter(|&id| self.visible(id) == Some(id) && self.retired_name(id).is_none())
+        nodes.filter(|&id| self.is_present(id))
     }
 
     fn summary(&self, connection: &Connection) -> Option<ConnectionSummary> {
@@ -82,12 +82,18 @@ impl Sight<'_> {
         })
     }
 
+    pub(super) fn connection(&self, name: &str) -> Result<&Connection> {
+        let connections = &self.memory.connections;
+        let is_known = |connection: &&Connection| {
+            self.reach.covers_whole(connections, connection.id) || self.present(connection).next().is_some()
+        };
+        let connection = connections.named(name).map(|named| connections.principal(named.id)).filter(is_known);
+        connection.ok_or_else(|| Error::NotFound(format!("connection {name:?}")))
+    }
+
     /// The connection's kind, and the folders and nodes at the place asked for.
     fn contents(&self, query: &BrowseQuery) -> Result<(String, Vec<Folder>, Vec<NodeId>)> {
-        let connections = &self.memory.connections;
-        let connection = connections.named(&query.connection).map(|named| connections.principal(named.id));
-        let connection = connection.filter(|connection| self.summary(connection).is_some());
-        let connection = connection.ok_or_else(|| Error::NotFound(format!("connection {:?}", query.connection)))?;
+        let connection = self.connection(&query.connection)?;
         let wanted = query.folder.as_deref().unwrap_or_default();
         let wanted = if connection.platform().ignores_case { wanted.to_lowercase() } else { wanted.to_owned() };
         let mut folders: BTreeMap<&str, Folder> = BTreeMap::new();

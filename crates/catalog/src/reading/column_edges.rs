@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use catchment_graph::NodeId;
 use catchment_model::{
     Result, Text, Timestamp,
-    lineage::{Derivation, Side},
+    lineage::{Derivation, Side, WriterKind},
 };
 use foldhash::{HashMap, HashSet};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
@@ -73,6 +73,10 @@ impl Catalog {
             for row in rows {
                 let ends = sight.visible(row.source.into()).zip(sight.visible(row.target.into()));
                 let Some(((source, target), attribution)) = ends.zip(attributions.get(&row.edge)) else { continue };
+                let columns = row.target_column.is_some().then_some((row.source_key.as_str(), row.target_key.as_str()));
+                if attribution.kind != WriterKind::Manual && sight.is_hidden(source, target, columns) {
+                    continue;
+                }
                 let expression = row.expression.filter(|_| !guarded.contains(&row.target));
                 visible.push(ColumnEdge {
                     source,

@@ -39,10 +39,9 @@ impl Catalog {
         query: &WalkQuery,
     ) -> Result<Walk> {
         let mut spellings = Spellings::default();
-        let columns = self.full_profiles(&[root], query.as_of).await?.into_iter().flat_map(|profile| profile.columns);
-        let known = columns.map(|known| known.name).find(|known| column_key(known) == column_key(&column));
-        let known = known.ok_or_else(|| Error::NotFound(query.reference.clone()))?;
-        let mut traversal = extent.start(spellings.place(root, &known));
+        let profile = self.full_profiles(&[root], query.as_of).await?.pop().unwrap_or_default();
+        let known = profile.column(&column).ok_or_else(|| Error::NotFound(query.reference.clone()))?;
+        let mut traversal = extent.start(spellings.place(root, &known.name));
         while let Some(level) = traversal.next_level() {
             let hops = self.column_hops(viewer, &level, query, &mut spellings).await?;
             for near in &level.nodes {

@@ -18,8 +18,8 @@ impl Catalog {
         let profiles = self.full_profiles(&nodes, query.as_of).await?;
         let cards = self.see(viewer, query.as_of, |sight| {
             let cards = nodes.iter().zip(profiles).map(|(&id, profile)| Card {
-                description: profile.description,
-                owners: profile.owners,
+                description: profile.notes.description,
+                owners: profile.notes.owners,
                 columns: profile.columns,
                 last_written: sight.last_written(id),
                 retired: query.as_of.is_none() && sight.retired_name(id).is_some(),

@@ -22,12 +22,13 @@ impl Catalog {
         let (up, down) = (side(Direction::Upstream)?, side(Direction::Downstream)?);
         let (id, column) = self.locate(viewer, as_of, &query.reference)?;
         let profile = self.full_profiles(&[id], as_of).await?.pop().unwrap_or_default();
-        if column.is_some_and(|name| profile.columns.iter().all(|known| column_key(&known.name) != column_key(&name))) {
+        if column.is_some_and(|name| profile.column(&name).is_none()) {
             return Err(Error::NotFound(query.reference.clone()));
         }
         let (upstream, _) = self.walk_nodes(viewer, id, up, as_of).await?;
         let (downstream, _) = self.walk_nodes(viewer, id, down, as_of).await?;
-        let columns = self.record_columns(viewer, as_of, id, &profile).await?;
+        let mut columns = self.record_columns(viewer, as_of, id, &profile).await?;
+        self.borrow(viewer, as_of, id, &mut columns).await?;
         let retired = self.retired(viewer, as_of, id).await?;
 
         let mut neighbours: Vec<NodeLink> =
@@ -42,10 +43,7 @@ impl Catalog {
             Record {
                 link: node.link.clone(),
                 connection: sight.memory.connections.principal(node.connection).name.clone(),
-                description: profile.description,
-                tags: profile.tags,
-                glossary_terms: Vec::new(),
-                owners: profile.owners,
+                notes: profile.notes,
                 columns,
                 upstream: upstream.edges,
                 downstream: downstream.edges,
@@ -65,7 +63,7 @@ impl Catalog {
                 sql_withheld,
                 checks: profile.checks,
                 statistics: profile.statistics,
-                properties: profile.properties,
+                corrections: sight.corrections(id),
                 facets: if sight.reach.is_everything() { profile.facets } else { Default::default() },
             }
         }))
@@ -97,10 +95,9 @@ impl Catalog {
             RecordColumn {
                 name: column.name.clone(),
                 data_type: column.data_type.clone(),
-                description: column.description.clone(),
-                tags: profile.column_tags.get(&key).cloned().unwrap_or_default(),
+                notes: profile.column_notes.get(&key).cloned().unwrap_or_default(),
                 sources: sources.get(&key).cloned().unwrap_or_default(),
-                ..RecordColumn::default()
+                inherited_from: None,
             }
         });
         Ok(columns.collect())

@@ -77,7 +77,7 @@ fn newest(column: change::Column, name: i32, before: i64) -> sea_orm::Select<cha
 
 impl Sight<'_> {
     /// None if it concerns anything hidden.
-    fn entry(&self, row: &change::Model) -> Result<Option<HistoryEntry>> {
+    pub fn entry(&self, row: &change::Model) -> Result<Option<HistoryEntry>> {
         let change: Change = fault::from_json(&row.detail)?;
         // These are about names, so each must be in reach itself and is shown as it is.
         let is_about_names = matches!(change, Change::Discovered | Change::Merged | Change::Parted | Change::Renamed);

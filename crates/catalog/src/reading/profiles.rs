@@ -1,14 +1,16 @@
 //! Loads the profiles and columns of many nodes at once.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use catchment_graph::NodeId;
 use catchment_model::{Result, Timestamp, facts::Column, naming::column_key};
 use foldhash::HashMap;
-use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryFilter, QuerySelect};
+use sea_orm::{ColumnTrait, Condition, ConnectionTrait, EntityTrait, QueryFilter, QuerySelect};
 
 use crate::{
     Catalog, fault,
+    memory::{Connections, Memory, Node, Rules},
+    ownership::settle_owners,
     profile::Profile,
     store::{
         Among, OPEN,
@@ -26,45 +28,64 @@ pub fn held<C: ColumnTrait>(began: C, ended: C, as_of: Option<Timestamp>) -> Con
     }
 }
 
+/// What it takes to load some nodes' profiles: from memory for a reader, or from a draft within a commit.
+pub struct Profiles {
+    /// Each node, and all its names.
+    pub nodes: Vec<(Node, Vec<i32>)>,
+    pub as_of: Option<Timestamp>,
+    pub connections: Arc<Connections>,
+    pub rules: Arc<Rules>,
+}
+
 impl Catalog {
     /// One profile for each node, in order. The caller has checked that they are visible.
     pub(crate) async fn profiles(&self, nodes: &[NodeId], as_of: Option<Timestamp>) -> Result<Vec<Profile>> {
-        let names = self.names_of(nodes, as_of);
-        let wanted = match as_of {
-            Some(_) => held(claim::Column::Began, claim::Column::Ended, as_of),
+        let profiles = Profiles::of(&self.memory.read(), nodes, as_of);
+        profiles.load(&self.store.reader).await
+    }
+
+    /// The same, with the columns that only lineage names.
+    pub(crate) async fn full_profiles(&self, nodes: &[NodeId], as_of: Option<Timestamp>) -> Result<Vec<Profile>> {
+        let profiles = Profiles::of(&self.memory.read(), nodes, as_of);
+        profiles.load_full(&self.store.reader).await
+    }
+}
+
+impl Profiles {
+    fn of(memory: &Memory, nodes: &[NodeId], as_of: Option<Timestamp>) -> Self {
+        let aliases = memory.links.aliases(as_of, memory);
+        let named =
+            |id: &NodeId| (memory.node(*id).clone(), aliases.names(id).iter().map(|&name| name.into()).collect());
+        Self {
+            nodes: nodes.iter().map(named).collect(),
+            as_of,
+            connections: memory.connections.clone(),
+            rules: memory.rules.clone(),
+        }
+    }
+
+    pub async fn load(&self, db: &impl ConnectionTrait) -> Result<Vec<Profile>> {
+        let wanted = match self.as_of {
+            Some(_) => held(claim::Column::Began, claim::Column::Ended, self.as_of),
             None => Condition::all().add(claim::Column::Prevails.eq(true)),
         };
         let mut by_name: HashMap<i32, Vec<claim::Model>> = HashMap::default();
-        for row in
-            claim::Entity::find().filter(wanted).among(&self.store.reader, claim::Column::Node, names.concat()).await?
-        {
+        for row in claim::Entity::find().filter(wanted).among(db, claim::Column::Node, self.names()).await? {
             by_name.entry(row.node).or_default().push(row);
         }
-        names.iter().map(|names| Profile::new(names.iter().filter_map(|name| by_name.get(name)).flatten())).collect()
+        let profile = |(node, names): &(Node, Vec<i32>)| {
+            let mut profile = Profile::new(names.iter().filter_map(|name| by_name.get(name)).flatten())?;
+            settle_owners(&mut profile, node, &self.connections, &self.rules);
+            Ok(profile)
+        };
+        self.nodes.iter().map(profile).collect()
     }
 
-    /// The same, with the columns that only lineage names added after those of the schema.
-    pub(crate) async fn full_profiles(&self, nodes: &[NodeId], as_of: Option<Timestamp>) -> Result<Vec<Profile>> {
-        use column_edge::Column::{Source, SourceColumn, Target, TargetColumn};
-        let names = self.names_of(nodes, as_of);
-        let mut mentioned: HashMap<i32, Vec<String>> = HashMap::default();
-        for (node, column) in [(Target, TargetColumn), (Source, SourceColumn)] {
-            for chunk in names.concat().chunks(NODES_A_QUERY) {
-                let rows = column_edge::Entity::find()
-                    .select_only()
-                    .columns([node, column])
-                    .distinct()
-                    .filter(node.is_in(chunk.iter().copied()))
-                    .filter(held(column_edge::Column::Began, column_edge::Column::Ended, as_of))
-                    .filter(column.is_not_null())
-                    .into_tuple::<(i32, String)>();
-                for (node, column) in rows.all(&self.store.reader).await.map_err(fault::store)? {
-                    mentioned.entry(node).or_default().push(column);
-                }
-            }
-        }
-        let mut profiles = self.profiles(nodes, as_of).await?;
-        for (profile, names) in profiles.iter_mut().zip(&names) {
+    /// Adds the columns that only lineage names, after those of the schema.
+    pub async fn load_full(&self, db: &impl ConnectionTrait) -> Result<Vec<Profile>> {
+        let mentioned = self.mentioned_columns(db).await?;
+        let mut profiles = self.load(db).await?;
+        for (profile, (_, names)) in profiles.iter_mut().zip(&self.nodes) {
             let mut spellings: Vec<&String> = names.iter().filter_map(|name| mentioned.get(name)).flatten().collect();
             spellings.sort();
             let mut extra: BTreeMap<String, &String> =
@@ -73,16 +94,35 @@ impl Catalog {
                 extra.remove(&column_key(&column.name));
             }
             for (key, name) in extra {
-                let description = profile.column_descriptions.get(&key).cloned();
+                let description = profile.column_notes.get(&key).and_then(|notes| notes.description.clone());
                 profile.columns.push(Column { name: name.clone(), data_type: None, description });
             }
         }
         Ok(profiles)
     }
 
-    fn names_of(&self, nodes: &[NodeId], as_of: Option<Timestamp>) -> Vec<Vec<i32>> {
-        let memory = self.memory.read();
-        let aliases = memory.links.aliases(as_of, &memory);
-        nodes.iter().map(|node| aliases.names(node).iter().map(|&name| name.into()).collect()).collect()
+    async fn mentioned_columns(&self, db: &impl ConnectionTrait) -> Result<HashMap<i32, Vec<String>>> {
+        use column_edge::Column::{Began, Ended, Source, SourceColumn, Target, TargetColumn};
+        let mut mentioned: HashMap<i32, Vec<String>> = HashMap::default();
+        for (node, column) in [(Target, TargetColumn), (Source, SourceColumn)] {
+            for chunk in self.names().chunks(NODES_A_QUERY) {
+                let rows = column_edge::Entity::find()
+                    .select_only()
+                    .columns([node, column])
+                    .distinct()
+                    .filter(node.is_in(chunk.iter().copied()))
+                    .filter(held(Began, Ended, self.as_of))
+                    .filter(column.is_not_null())
+                    .into_tuple::<(i32, String)>();
+                for (node, column) in rows.all(db).await.map_err(fault::store)? {
+                    mentioned.entry(node).or_default().push(column);
+                }
+            }
+        }
+        Ok(mentioned)
+    }
+
+    fn names(&self) -> Vec<i32> {
+        self.nodes.iter().flat_map(|(_, names)| names).copied().collect()
     }
 }

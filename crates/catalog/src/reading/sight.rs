@@ -19,7 +19,7 @@ pub struct Sight<'a> {
     pub memory: &'a Memory,
     pub reach: Reach<'a>,
     aliases: Cow<'a, Aliases>,
-    as_of: Option<Timestamp>,
+    pub as_of: Option<Timestamp>,
 }
 
 impl Catalog {
@@ -38,8 +38,9 @@ impl Catalog {
         text: &str,
     ) -> Result<(NodeId, Option<String>)> {
         let reference: Reference = text.parse()?;
-        let node =
-            self.see(viewer, as_of, |sight| sight.find(&reference)).ok_or_else(|| Error::NotFound(text.to_owned()))?;
+        let node = self
+            .see(viewer, as_of, |sight| sight.visible(sight.find_name(&reference)?))
+            .ok_or_else(|| Error::NotFound(text.to_owned()))?;
         Ok((node, if let Reference::Dataset { column, .. } = reference { column } else { None }))
     }
 }
@@ -111,7 +112,13 @@ impl Sight<'_> {
         nodes.into_iter().all(is_open) && !hidden.any(|connection| is_mentioned(connection, &text))
     }
 
-    fn find(&self, reference: &Reference) -> Option<NodeId> {
+    /// Whether this is the leading name of a visible node that still exists.
+    pub fn is_present(&self, id: NodeId) -> bool {
+        self.visible(id) == Some(id) && self.retired_name(id).is_none()
+    }
+
+    /// The node of this very name, which may not be the one that it is shown under.
+    pub fn find_name(&self, reference: &Reference) -> Option<NodeId> {
         let connections = &self.memory.connections;
         let connection = match reference {
             Reference::Dataset { kind, connection, .. } => {
@@ -127,7 +134,7 @@ impl Sight<'_> {
             }
             other => NodeKey::of(other),
         };
-        self.memory.find(connection.id, &key).filter(|&id| self.reaches(id)).and_then(|id| self.visible(id))
+        self.memory.find(connection.id, &key).filter(|&id| self.reaches(id) && self.visible(id).is_some())
     }
 }
 

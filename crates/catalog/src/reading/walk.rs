@@ -32,7 +32,7 @@ pub struct Extent {
 #[derive(Clone)]
 pub struct Attribution {
     writer: i64,
-    kind: WriterKind,
+    pub kind: WriterKind,
     /// Its reference and user, unless it is out of reach.
     named: Option<(Text, Text)>,
     at: Timestamp,
@@ -65,7 +65,7 @@ impl Catalog {
     }
 
     /// The walk, and the number of each of its nodes.
-    pub(super) async fn walk_nodes(
+    pub(crate) async fn walk_nodes(
         &self,
         viewer: &Viewer,
         root: NodeId,
@@ -117,7 +117,7 @@ impl Catalog {
                 }
                 for near in &level.nodes {
                     let claims = by_near.get(near).into_iter().flatten().map(|(far, claim)| (*far, claim));
-                    traversal.cross(&level, near, distinct(sight.hops(claims).collect()));
+                    traversal.cross(&level, near, distinct(sight.hops(*near, level.side, claims).collect()));
                 }
                 Ok::<_, Error>(())
             })?;
@@ -135,14 +135,14 @@ impl Sight<'_> {
         while let Some(level) = traversal.next_level() {
             for near in &level.nodes {
                 let claims = self.names(near).iter().flat_map(|&name| graph.edges(name, level.side));
-                hops.extend(self.hops(claims).take(budget));
+                hops.extend(self.hops(*near, level.side, claims).take(budget));
                 // Seen from a job, what it reads and writes are its neighbours.
                 let is_job_root = level.depth == 1 && self.node(root).link.kind.is_process();
                 if is_job_root {
                     let own = graph
                         .authored_by(root)
                         .map(|(source, target, claim)| (level.side.far_end(source, target), claim));
-                    hops.extend(self.hops(own.filter(|&(far, _)| far != root)));
+                    hops.extend(self.hops(root, level.side, own.filter(|&(far, _)| far != root)));
                 }
                 if traversal.effort() + hops.len() >= budget {
                     return None;
@@ -157,12 +157,14 @@ impl Sight<'_> {
         Some(answer(traversal, |&id| self.node(id).link.clone()))
     }
 
-    /// The claims whose far ends are visible.
+    /// The claims whose far ends are visible, and that no steward has hidden.
     fn hops<'a>(
         &self,
+        near: NodeId,
+        side: Side,
         claims: impl Iterator<Item = (NodeId, &'a Claim)>,
     ) -> impl Iterator<Item = (NodeId, Attribution)> {
-        claims.filter_map(|(far, claim)| Some((self.visible(far)?, self.attribution(claim))))
+        claims.filter_map(move |(far, claim)| Some((self.far_end(near, side, far, claim)?, self.attribution(claim))))
     }
 
     pub(super) fn attribution(&self, claim: &Claim) -> Attribution {

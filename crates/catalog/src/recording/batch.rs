@@ -1,6 +1,6 @@
 //! Takes the observations of one commit apart, so that each table is read and written once.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use catchment_graph::NodeId;
 use catchment_model::{
@@ -28,6 +28,8 @@ pub struct Batch {
     /// By writer.
     pub statements: BTreeMap<i64, Statement>,
     pub stated: Stated,
+    /// Every node that was named, if any schema rule might care.
+    pub named: BTreeSet<NodeId>,
     pub unsettled: Vec<Unsettled>,
 }
 
@@ -53,10 +55,16 @@ impl Batch {
         let at = at.min(commit.moment);
         let twins: Vec<_> = ids.iter().filter_map(|&node| Some((commit.draft.twin(node)?, node))).collect();
         commit.log_discoveries(&writer.author(), &mark);
+        if commit.draft.rules.schema_rules().next().is_some() {
+            self.named.extend(ids.iter().chain(twins.iter().map(|(twin, _)| twin)));
+        }
         for (twin, node) in twins {
             commit.link(&writer.author(), LinkKind::Address, twin, node);
         }
 
+        // A source that states everything afresh is always right about itself, whatever its clock says.
+        let stated_at =
+            if matches!(lineage, Lineage::Edges { replaces: Scope::Everything, .. }) { commit.moment } else { at };
         match lineage {
             Lineage::Silent => {}
             Lineage::Edges { into, replaces } => {
@@ -73,7 +81,7 @@ impl Batch {
             Lineage::Run(run) => self.add_run(&writer, RunRecord::reported(at, run, id)),
         }
         for (report, &node) in reports.into_iter().zip(&ids) {
-            self.describe(commit, &writer, at, node, report, id);
+            self.describe(commit, &writer, stated_at, node, report, id);
         }
         Ok(())
     }
@@ -132,16 +140,10 @@ fn resolve(
     if matches!((writer, lineage), (WriterIdentity::Named { .. }, Lineage::Declared(_) | Lineage::Run(_))) {
         return Err(Error::Invalid("only a node can have runs or declare its lineage".into()));
     }
-    let mut ids = Vec::with_capacity(reports.len());
+    let ids: Vec<NodeId> = reports.iter().map(|report| draft.resolve(report.name.clone())).collect();
     // Every refusal reads the same and repeats only what was sent, so that none tells what exists.
     let refusal =
         |report: &NodeReport| Error::Forbidden(format!("{} is outside what your persona may record on", report.name));
-    for report in reports {
-        match draft.resolve(report.name.clone()) {
-            Err(Error::NotFound(_)) if !viewer.reaches_everything() => return Err(refusal(report)),
-            resolved => ids.push(resolved?),
-        }
-    }
     let new_connections = draft.connections_since(mark);
     let uncreatable = new_connections.iter().find(|connection| !viewer.coverage(connection).is_named());
     let on_uncreatable =

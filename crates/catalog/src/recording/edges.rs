@@ -137,7 +137,7 @@ fn reconcile_writer(
             ended: OPEN,
             revised: moment,
         };
-        if before.is_none() {
+        if before.is_none() && !writer.is_quiet {
             commit.log(&author, target, Some(source), &Change::EdgeBegan);
         }
         if before.as_ref().map_or(0, |row| row.columns_digest) != columns_digest {
@@ -148,7 +148,9 @@ fn reconcile_writer(
     for (ends @ (source, target), row) in stored {
         if replaced.as_ref().is_none_or(|replaced| replaced.contains(&target)) && may_touch(commit, ends) {
             let row = edge::Model { ended: moment, revised: moment, ..row };
-            commit.log(&author, target, Some(source), &Change::EdgeEnded);
+            if !writer.is_quiet {
+                commit.log(&author, target, Some(source), &Change::EdgeEnded);
+            }
             if row.columns_digest != 0 {
                 refinements.push(Refinement { edge: row.clone(), wanted: BTreeSet::new(), writer: None });
             }

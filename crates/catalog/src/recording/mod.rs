@@ -4,16 +4,18 @@ mod batch;
 mod edges;
 mod facts;
 mod lifecycle;
+mod manual;
 mod queue;
 pub mod runs;
 mod writer;
 
 use catchment_model::{Result, access::Action, observation::Observation};
+pub use facts::{profiles_in, set_curated};
 use futures_util::future::BoxFuture;
 pub use queue::Queue;
 use sea_orm::{DatabaseTransaction, DbErr};
 
-pub use writer::writer_of_node;
+pub use writer::{Writer, writer_of_node};
 
 use self::batch::Batch;
 use crate::{Catalog, Viewer, fault};
@@ -53,7 +55,9 @@ impl Catalog {
         if outcomes.iter().all(Result::is_err) {
             return Ok(outcomes);
         }
+        let named = std::mem::take(&mut batch.named);
         batch.write(&mut commit).await?;
+        commit.apply_schema_rules(&named).await?;
         if let Some(own_rows) = own_rows {
             own_rows(&commit.txn).await.map_err(fault::store)?;
         }

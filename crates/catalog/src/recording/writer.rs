@@ -13,20 +13,24 @@ pub struct Writer {
     /// None when it is the node's reference.
     pub reference: Option<String>,
     pub viewer: Viewer,
+    /// Its caller logs what it does, in better words.
+    pub is_quiet: bool,
 }
 
 impl Writer {
     pub fn of_node(kind: WriterKind, node: NodeId, viewer: Viewer) -> Self {
-        Self { id: writer_of_node(node), kind, node: Some(node), reference: None, viewer }
+        Self { id: writer_of_node(node), kind, node: Some(node), reference: None, viewer, is_quiet: false }
     }
 
     pub fn named(kind: WriterKind, key: &str, reference: String, viewer: Viewer) -> Self {
         let id = digest(&[<&str>::from(kind).as_bytes(), b"key", key.as_bytes()]);
-        Self { id, kind, node: None, reference: Some(reference), viewer }
+        Self { id, kind, node: None, reference: Some(reference), viewer, is_quiet: false }
     }
 
     pub fn author(&self) -> Author {
-        Author { user: self.viewer.name().clone(), writer_kind: Some(self.kind), writer_node: self.node }
+        // The change log knows what people did by its having no writer.
+        let writer_kind = Some(self.kind).filter(|&kind| kind != WriterKind::Manual);
+        Author { user: self.viewer.name().clone(), writer_kind, writer_node: self.node }
     }
 
     /// Whether the store may hold earlier claims of this writer.
@@ -42,7 +46,8 @@ pub fn writer_of_node(node: NodeId) -> i64 {
 
 /// The first of these nodes that the viewer may not record on, under its own name or the one it is known by.
 pub fn first_forbidden(viewer: &Viewer, draft: &Draft, nodes: &[NodeId]) -> Option<NodeId> {
-    let reach = Reach::new(viewer, Action::Ingest);
+    // A steward records manual edges without being a pipeline.
+    let reach = Reach::new(viewer, if viewer.may(Action::Ingest) { Action::Ingest } else { Action::Curate });
     let covers = |id| draft.with_node(id, |node| reach.covers(&draft.connections, node));
     nodes.iter().copied().find(|&id| !(reach.is_everything() || covers(id) && covers(draft.names(id)[0])))
 }

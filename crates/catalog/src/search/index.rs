@@ -3,7 +3,10 @@
 use std::path::Path;
 
 use catchment_graph::NodeId;
-use catchment_model::naming::Reference;
+use catchment_model::{
+    curation::{Aspect, Notes},
+    naming::Reference,
+};
 use tantivy::{
     DocSet, IndexReader, IndexWriter, ReloadPolicy, Score, TERMINATED, TantivyDocument, TantivyError, Term,
     directory::MmapDirectory,
@@ -70,9 +73,7 @@ impl Index {
         document.add_text(name, of_name(own_name));
         document.add_text(place, words(&format!("{} {own_place}", reference.system())).join(" "));
         profile.columns.iter().for_each(|column| document.add_text(columns, of_name(&column.name)));
-        let column_notes = profile.columns.iter().filter_map(|column| column.description.as_ref());
-        let labels = profile.tags.iter().chain(&profile.owners).chain(profile.column_tags.values().flatten());
-        for passage in profile.description.iter().chain(column_notes).chain(labels) {
+        for passage in [&profile.notes].into_iter().chain(profile.column_notes.values()).flat_map(passages) {
             document.add_text(text, words(passage).join(" "));
         }
         let writer = self.writer.lock();
@@ -118,4 +119,13 @@ fn schema() -> (Schema, Fields) {
     let [exact, name, place, columns, text] =
         ["exact", "name", "place", "columns", "text"].map(|field| schema.add_text_field(field, options.clone()));
     (schema.build(), Fields { id, exact, name, place, columns, text })
+}
+
+/// All that people wrote.
+fn passages(notes: &Notes) -> impl Iterator<Item = &String> {
+    let names = Aspect::all().filter_map(|aspect| notes.names(aspect)).flatten();
+    let properties = notes.properties.iter().flat_map(|(name, value)| [name, value]);
+    let documents = notes.documents.iter().flat_map(|document| [&document.title, &document.category, &document.body]);
+    let links = notes.links.iter().map(|link| &link.title);
+    notes.description.iter().chain(&notes.deprecation).chain(names).chain(properties).chain(documents).chain(links)
 }

@@ -1,11 +1,6 @@
 //! Keeps the search index level with the change log.
 
-use std::{
-    collections::BTreeSet,
-    path::PathBuf,
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{collections::BTreeSet, path::PathBuf, sync::Arc};
 
 use catchment_graph::NodeId;
 use catchment_model::{Result, naming::Reference};
@@ -17,9 +12,6 @@ use crate::{Catalog, fault, profile::Profile, store::tables::change};
 
 const CHANGES_A_READ: i64 = 50_000;
 const NODES_A_STEP: usize = 1_000;
-/// Indexing waits for a pause in writing this long, so that it does not slow a bulk load.
-const PAUSE: Duration = Duration::from_millis(500);
-const LONGEST_LAG: Duration = Duration::from_secs(10);
 
 pub struct Search {
     directory: PathBuf,
@@ -34,21 +26,8 @@ impl Search {
 }
 
 impl Catalog {
-    pub(crate) async fn index_in_background(&self) {
-        let (mut seen, mut indexed_at) = (0, Instant::now());
-        loop {
-            tokio::time::sleep(PAUSE).await;
-            let last_change = self.memory.read().last_change;
-            if std::mem::replace(&mut seen, last_change) == last_change || indexed_at.elapsed() > LONGEST_LAG {
-                // The cause is already logged, and the next round tries again.
-                let _ = self.fresh_index().await;
-                indexed_at = Instant::now();
-            }
-        }
-    }
-
     /// The index, holding every change that was acknowledged before this call.
-    pub(super) async fn fresh_index(&self) -> Result<Arc<Index>> {
+    pub(crate) async fn fresh_index(&self) -> Result<Arc<Index>> {
         let wanted = self.memory.read().last_change;
         let mut state = self.search.state.clone().lock_owned().await;
         if let Some((index, _)) = state.as_ref().filter(|(_, reached)| *reached >= wanted) {

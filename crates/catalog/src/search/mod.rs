@@ -1,5 +1,6 @@
-//! Finds nodes by their names, columns and descriptions.
+//! Finds nodes by their names, columns and curation.
 
+mod filters;
 mod index;
 mod indexing;
 mod query;
@@ -10,13 +11,18 @@ use catchment_model::{
     Error, Result,
     facts::Column,
     limits::{SEARCH_CHARS, SEARCH_HITS, page_size},
+    lineage::Side,
     search::{Hit, Hits, SearchQuery},
 };
 use foldhash::HashMap;
 pub use indexing::Search;
 use tantivy::Score;
 
-use self::{query::query, words::words};
+use self::{
+    filters::{Filters, separate},
+    query::query,
+    words::words,
+};
 use crate::{Catalog, Viewer, fault, reading::Sight};
 
 /// People mostly look for data, and for data that still exists.
@@ -35,18 +41,23 @@ impl Catalog {
                 "offset is past the limit of {SEARCH_HITS} hits; search for something narrower"
             )));
         }
-        let words = words(&search.q);
-        if words.is_empty() {
+        let (text, given) = separate(search);
+        let words = words(&text);
+        if words.is_empty() && given.is_empty() {
             return Ok(Hits { empty_reason: Some("the search holds no letters or digits".into()), ..Hits::default() });
         }
-        let index = self.fresh_index().await?;
+        let (index, filters) = (self.fresh_index().await?, self.filters(viewer, given).await?);
         let (asker, asked, wanted) = (viewer.clone(), words.clone(), offset as usize + size);
         let (ranked, total) = self
             .off_thread(move |catalog| {
+                if asked.is_empty() {
+                    let unscored = |sight: &Sight| filters.candidates(sight).into_iter().map(|id| (id, 1.0)).collect();
+                    return Ok(catalog.see(&asker, None, |sight| sight.rank(unscored(sight), &filters, wanted)));
+                }
                 let ranked = |forgive_typos| {
                     let matches =
                         index.matches(&query(index.fields, &asked, forgive_typos)).map_err(fault::internal)?;
-                    Ok(catalog.see(&asker, None, |sight| sight.rank(matches, wanted)))
+                    Ok(catalog.see(&asker, None, |sight| sight.rank(matches, &filters, wanted)))
                 };
                 // Near misses would only be noise beside real hits.
                 match ranked(false)? {
@@ -60,23 +71,31 @@ impl Catalog {
         let hits = self.see(viewer, None, |sight| {
             let hits = page.iter().zip(profiles).map(|(&id, profile)| Hit {
                 link: sight.node(id).link.clone(),
-                description: profile.description,
+                description: profile.notes.description,
+                deprecated: profile.notes.deprecation.is_some(),
+                owners: profile.notes.owners,
+                tags: profile.notes.tags,
+                upstream: sight.neighbour_count(id, Side::Upstream),
+                downstream: sight.neighbour_count(id, Side::Downstream),
                 columns: matching_columns(profile.columns, &words),
                 retired: sight.retired_name(id).is_some(),
             });
             hits.collect()
         });
-        let empty_reason = (total == 0).then(|| "nothing that you can see holds all of these words".to_owned());
+        let empty_reason =
+            (total == 0).then(|| "nothing that you can see matches all of these words and filters".to_owned());
         Ok(Hits { hits, total: total as u64, empty_reason })
     }
 }
 
 impl Sight<'_> {
     /// The best `wanted` of the visible matches, and how many there are in all.
-    fn rank(&self, matches: Vec<(NodeId, Score)>, wanted: usize) -> (Vec<NodeId>, usize) {
+    fn rank(&self, matches: Vec<(NodeId, Score)>, filters: &Filters, wanted: usize) -> (Vec<NodeId>, usize) {
         let mut scores: HashMap<NodeId, Score> = HashMap::default();
         for (name, mut score) in matches {
-            let Some(id) = self.visible(name).filter(|_| self.reaches(name)) else { continue };
+            let Some(id) = self.visible(name).filter(|&id| self.reaches(name) && filters.admit(self, id)) else {
+                continue;
+            };
             score *= if self.node(id).link.kind.is_process() { JOB_SHARE } else { 1.0 };
             score *= if self.retired_name(id).is_some() { RETIRED_SHARE } else { 1.0 };
             scores.entry(id).and_modify(|best| *best = best.max(score)).or_insert(score);
@@ -98,7 +117,7 @@ impl Sight<'_> {
 fn matching_columns(columns: Vec<Column>, wanted: &[String]) -> Vec<String> {
     let holds_all = |name: &String| {
         let own = words(name);
-        wanted.iter().all(|wanted| own.iter().any(|word| word.starts_with(wanted)))
+        !wanted.is_empty() && wanted.iter().all(|wanted| own.iter().any(|word| word.starts_with(wanted)))
     };
     columns.into_iter().map(|column| column.name).filter(holds_all).take(COLUMNS_A_HIT).collect()
 }

@@ -41,6 +41,17 @@ where
     Ok(())
 }
 
+pub async fn delete_among<E: EntityTrait, K: Clone + Into<Value>>(
+    db: &impl ConnectionTrait,
+    column: E::Column,
+    keys: &[K],
+) -> Result<()> {
+    for chunk in keys.chunks(KEYS_A_QUERY) {
+        E::delete_many().filter(column.is_in(chunk.to_vec())).exec(db).await.map_err(fault::store)?;
+    }
+    Ok(())
+}
+
 pub trait Among<E: EntityTrait> {
     /// The rows whose `column` holds any of `keys`. No keys, no query.
     fn among<K: Ord + Clone + Into<Value>>(

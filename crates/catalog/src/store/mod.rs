@@ -6,7 +6,7 @@ pub mod tables;
 
 use std::{path::PathBuf, time::Duration};
 
-pub use bulk::{Among, save_all};
+pub use bulk::{Among, delete_among, save_all};
 use catchment_migrations::{Migrator, MigratorTrait};
 use catchment_model::Timestamp;
 pub use lock::ServerLock;
@@ -104,7 +104,7 @@ impl Store {
         self.reader.begin_with_config((!self.is_sqlite()).then_some(IsolationLevel::RepeatableRead), None).await
     }
 
-    fn is_sqlite(&self) -> bool {
+    pub fn is_sqlite(&self) -> bool {
         self.writer.get_database_backend() == DbBackend::Sqlite
     }
 
@@ -129,6 +129,8 @@ impl Store {
                 access_moment: moment,
                 last_change: 0,
                 last_row: 0,
+                labelled_change: 0,
+                relabelled_nodes: OPEN,
             };
             head::Entity::insert(first.into_active_model()).exec_without_returning(&txn).await?;
         }

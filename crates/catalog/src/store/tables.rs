@@ -35,8 +35,12 @@ table!(
         /// The last commit that changed a user, persona or credential.
         pub access_moment: i64,
         pub last_change: i64,
-        /// The last number given to an edge, column edge, claim or link.
+        /// The last number given to an edge, column edge, claim, link or rule.
         pub last_row: i64,
+        /// The last change that `labels` and `dependents` reflect.
+        pub labelled_change: i64,
+        /// How far the labelling of every node has got, since the rules for owners last changed. `OPEN` when it is done.
+        pub relabelled_nodes: i64,
     }
 );
 
@@ -74,6 +78,10 @@ table!(
         /// A JSON list of names.
         pub owners: String,
         pub password_hash: Option<String>,
+        pub email: Option<String>,
+        /// With `subject`, who they are to an OpenID Connect provider.
+        pub issuer: Option<String>,
+        pub subject: Option<String>,
     }
 );
 
@@ -113,6 +121,8 @@ table!(
         pub connection: i32,
         pub kind: String,
         pub reference: String,
+        /// Its key within its connection, which globs match.
+        pub path: String,
         pub created_at: i64,
         pub written_at: Option<i64>,
         pub written_by: Option<i32>,
@@ -246,5 +256,62 @@ table!(
         pub live: bool,
         /// A `RunRecord` as JSON.
         pub record: String,
+    }
+);
+
+table!(
+    /// Something that a steward or an admin has laid down: a correction, a definition, an owner, a schema rule.
+    rule, "rules", {
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub id: i64,
+        /// A `RuleBody` as JSON.
+        pub body: String,
+        pub author: String,
+        pub began: i64,
+        pub ended: i64,
+    }
+);
+
+table!(
+    /// That a user acts for an owner. It is derived from the users and the owners, in the commit that changes either.
+    binding, "bindings", {
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub user_name: String,
+        /// The key of an owner's label.
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub owner: String,
+    }
+);
+
+table!(
+    /// That a node or column carries a tag, term, domain, group or owner. It is derived, following the change log.
+    label, "labels", {
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub kind: String,
+        /// The name in lower case.
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub key: String,
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub node: i32,
+        /// Empty for the node itself.
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub column_name: String,
+        pub name: String,
+    }
+);
+
+table!(
+    /// That `neighbour` is one hop from `anchor`, and that the owner owns the anchor only. It is derived like `labels`.
+    dependent, "dependents", {
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub owner: String,
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub is_upstream: bool,
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub neighbour: i32,
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub anchor: i32,
+        /// The two nodes as one number, the smaller first.
+        pub pair: i64,
     }
 );

@@ -54,15 +54,15 @@ pub struct Summary {
     pub diagnostics: BTreeMap<String, Vec<String>>,
 }
 
-/// `system` is the warehouse. Without one, it is the connection that is named after the project's adapter.
-pub fn read(target: Target, system: Option<System>) -> Result<(Observation, Summary)> {
+/// `connection` names the warehouse. Without it, that is the connection named after the project's adapter.
+pub fn read(target: Target, connection: Option<&str>) -> Result<(Observation, Summary)> {
     let manifest = Manifest::parse(target.manifest)?;
     let catalog: Catalog = optional("catalog.json", target.catalog)?;
     let runs: Outcomes = optional("run_results.json", target.run_results)?;
     let freshness: Outcomes = optional("sources.json", target.sources)?;
 
     let mut summary = count(&manifest);
-    let mut warehouse = Warehouse::new(&manifest, system)?;
+    let mut warehouse = Warehouse::new(&manifest, connection)?;
     let dependencies = Dependencies::new(&manifest, &warehouse);
     documentation::describe_relations(&manifest, &catalog, &mut warehouse);
     let mut edges = models::trace(&manifest, &catalog, &dependencies, &mut warehouse, &mut summary.diagnostics);
@@ -114,7 +114,7 @@ fn writer(project: &str, system: &System) -> Writer {
     // A connection that is made for a bare address takes that address as its name, so both ways of naming it agree.
     let key = match system {
         System::At(address) => format!("{project}@{}", address.authority),
-        System::Connection(name) => format!("{project}@{name}"),
+        System::Connection { name, .. } => format!("{project}@{name}"),
     };
     Writer { kind: WriterKind::Dbt, identity: WriterIdentity::Named { key, reference: project.to_owned() } }
 }

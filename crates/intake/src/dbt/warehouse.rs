@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use catchment_model::{
     Error, Result,
     facts::{Authority, Fact},
-    naming::{Address, Name, Platform, System, check_name},
+    naming::{Address, Name, Platform, System, check_label, check_name},
     observation::{Nodes, Slot},
     sql::{Dialect, TableName},
 };
@@ -24,14 +24,20 @@ pub struct Warehouse {
 }
 
 impl Warehouse {
-    pub fn new(manifest: &Manifest, system: Option<System>) -> Result<Self> {
+    pub fn new(manifest: &Manifest, connection: Option<&str>) -> Result<Self> {
         let kind = manifest.metadata.adapter_type.as_deref().filter(|adapter| !adapter.is_empty()).map(kind_of_adapter);
-        let Some(system) = system.or_else(|| Some(System::At(Address::parse(kind.as_ref()?)))) else {
+        let Some(kind) = kind.or_else(|| connection.map(|_| "dbt".to_owned())) else {
             return Err(Error::Invalid(
                 "manifest.json: it names no adapter, so say which connection it describes".into(),
             ));
         };
-        let kind = kind.unwrap_or_default();
+        [&kind]
+            .into_iter()
+            .map(String::as_str)
+            .chain(connection)
+            .try_for_each(|name| check_label("a connection's name or kind", name))?;
+        let named = |name: &str| System::Connection { name: name.to_owned(), kind: kind.clone() };
+        let system = connection.map_or_else(|| System::At(Address::parse(&kind)), named);
         let (dialect, platform) = (Dialect::of_kind(&kind), Platform::of(&kind));
         let mut warehouse = Self {
             system,

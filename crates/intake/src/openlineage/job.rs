@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use catchment_model::{
     Error, Result,
-    facts::{Authority, Fact, SqlText},
+    facts::{Authority, Fact},
     limits,
     observation::{Flow, Lineage, Nodes, RunReport, Slot},
     run::RunState,
@@ -26,7 +26,6 @@ pub fn observe(nodes: &mut Nodes, job: Job, event: Event) -> Result<(Slot, Linea
     let job_type = facets.take::<JobType>("jobType")?;
     facts.extend(job_type.as_ref().map(JobType::fact));
     let sql = facets.take::<Sql>("sql")?;
-    facts.extend(sql.map(|sql| Fact::Sql(SqlText { text: sql.query.unwrap_or_default(), problems: Vec::new() })));
     let explicit = facets.take::<JobLineage>("lineage")?;
     facets.take::<Parent>("parent")?.unwrap_or_default().adopt(nodes, slot);
     facts.extend(facets.into_facts()?);
@@ -58,6 +57,11 @@ pub fn observe(nodes: &mut Nodes, job: Job, event: Event) -> Result<(Slot, Linea
         nodes[output.slot].facts.extend(columns.map(|(authority, columns)| (authority, Fact::Columns(columns))));
         flow.outputs.entry(output.slot).or_default().absorb(output.output);
         run_facets.extend(output.run_facets);
+    }
+
+    if let Some(Sql { query, dialect }) = sql {
+        let sql = super::sql::infer(query.unwrap_or_default(), dialect.as_deref(), nodes, &mut flow);
+        nodes[slot].facts.push((Authority::Event, Fact::Sql(sql)));
     }
 
     let lineage = match event.run {
@@ -139,6 +143,7 @@ impl JobType {
 #[derive(Default, Deserialize)]
 struct Sql {
     query: Option<String>,
+    dialect: Option<String>,
 }
 
 #[derive(Default, Deserialize)]

@@ -7,6 +7,7 @@ mod explicit;
 mod facets;
 mod job;
 mod shared_facets;
+mod sql;
 
 use catchment_model::{
     Error, Result,

@@ -26,8 +26,8 @@ pub enum Name {
 pub enum System {
     /// Whichever connection is known by this address; one is created if there is none.
     At(Address),
-    /// An existing connection, by its name.
-    Connection(String),
+    /// The connection of this name; one of this kind is created if there is none.
+    Connection { name: String, kind: String },
 }
 
 impl Name {
@@ -43,7 +43,9 @@ impl fmt::Display for Name {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Dataset { system: System::At(address), path } => write!(f, "dataset {} in {address}", path.plain()),
-            Self::Dataset { system: System::Connection(name), path } => write!(f, "dataset {} on {name}", path.plain()),
+            Self::Dataset { system: System::Connection { name, .. }, path } => {
+                write!(f, "dataset {} on {name}", path.plain())
+            }
             Self::Job { namespace, name } => write!(f, "job {name} in {namespace}"),
         }
     }
@@ -57,6 +59,17 @@ pub fn check_name(text: &str) -> Result<()> {
         Err(Error::Invalid(format!("is longer than the limit of {} bytes", limits::NAME_BYTES)))
     } else if text.contains('\0') {
         Err(Error::Invalid("must not hold a NUL character".into()))
+    } else {
+        Ok(())
+    }
+}
+
+/// Refuses text that cannot name a user, persona, token, connection, tag or owner.
+pub fn check_label(field: &str, text: &str) -> Result<()> {
+    if text.is_empty() || text.trim() != text || text.contains(char::is_control) {
+        Err(Error::Invalid(format!("{field} must be printable text, not empty and without spaces around it")))
+    } else if text.chars().count() > limits::LABEL_CHARS {
+        Err(Error::Invalid(format!("{field} is longer than the limit of {} characters", limits::LABEL_CHARS)))
     } else {
         Ok(())
     }

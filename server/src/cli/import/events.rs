@@ -13,6 +13,11 @@ pub fn is_event_file(path: &Path) -> bool {
     has_extension(path, &["json", "jsonl", "ndjson"])
 }
 
+/// UTF-8, from UTF-8 or from whatever a byte order mark says.
+pub fn text_of(bytes: impl Read) -> impl Read {
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)
+}
+
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension().is_some_and(|own| extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension)))
 }
@@ -24,7 +29,7 @@ pub fn for_each(
     mut visit: impl FnMut(usize, Result<&str, String>) -> anyhow::Result<()>,
 ) -> anyhow::Result<()> {
     let unreadable = || format!("cannot read {}", path.display());
-    let mut text = BufReader::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes));
+    let mut text = BufReader::new(text_of(bytes));
     if has_extension(path, &["jsonl", "ndjson"]) {
         // A line at a time: these files can be huge, and one bad line spoils no other.
         for (place, line) in text.split(b'\n').enumerate() {

@@ -1,5 +1,6 @@
 //! `catchment import`
 
+mod dbt;
 mod events;
 
 use std::path::{Path, PathBuf};
@@ -21,9 +22,12 @@ const BYTES_A_REQUEST: usize = 8 << 20;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// .json and .jsonl files, or folders of them
+    /// .json and .jsonl files of events, folders of them, or dbt target folders
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// The warehouse that a dbt project builds in
+    #[arg(long, value_name = "NAME")]
+    connection: Option<String>,
     /// Print the summary as JSON
     #[arg(long)]
     json: bool,
@@ -36,6 +40,7 @@ struct Summary {
     files: usize,
     imported: usize,
     failures: Vec<Failure>,
+    dbt: Vec<catchment_intake::dbt::Summary>,
 }
 
 #[derive(Serialize)]
@@ -55,24 +60,35 @@ struct Sender<'a> {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let files = files(&args.paths)?;
+    let (projects, paths): (Vec<_>, Vec<_>) =
+        args.paths.into_iter().partition(|path| dbt::target_folder(path).is_some());
+    ensure!(
+        args.connection.is_none() || !projects.is_empty(),
+        "--connection is for a dbt project, and no path holds a manifest.json"
+    );
+    let (client, files) = (Client::new(args.server)?, files(&paths)?);
+    let folders = projects.iter().filter_map(|path| dbt::target_folder(path));
+    let dbt =
+        folders.map(|folder| dbt::send(&client, &folder, args.connection.clone())).collect::<anyhow::Result<_>>()?;
     let bytes = files.iter().filter_map(|file| file.metadata().ok()).map(|metadata| metadata.len()).sum();
     let progress =
         ProgressBar::new(bytes).with_style(ProgressStyle::with_template("{wide_bar} {percent}%  {msg}  {eta} left")?);
-    let summary = Summary { files: files.len(), ..Summary::default() };
-    let mut sender =
-        Sender { client: Client::new(args.server)?, progress, body: Vec::new(), origins: Vec::new(), summary };
+    let summary = Summary { files: files.len(), dbt, ..Summary::default() };
+    let mut sender = Sender { client, progress, body: Vec::new(), origins: Vec::new(), summary };
     let sent = files.iter().try_for_each(|file| sender.add_file(file)).and_then(|()| sender.send());
     sender.progress.finish_and_clear();
-    let Summary { files, imported, failures } = &sender.summary;
+    let Summary { files, imported, failures, dbt } = &sender.summary;
     sent.with_context(|| format!("stopped after {imported} events (importing them again is harmless)"))?;
     if args.json {
         println!("{}", serde_json::to_string_pretty(&sender.summary)?);
     } else {
-        println!("Imported {} from {}.", counted(*imported, "event"), counted(*files, "file"));
+        dbt.iter().for_each(|project| println!("{}", dbt::describe(project)));
+        if *files > 0 {
+            println!("Imported {} from {}.", counted(*imported, "event"), counted(*files, "file"));
+        }
     }
     ensure!(failures.is_empty(), "{} could not be imported; the rest were kept", counted(failures.len(), "event"));
-    ensure!(*imported > 0, "there are no events in what was given");
+    ensure!(*imported > 0 || *files == 0, "there are no events in what was given");
     Ok(())
 }
 

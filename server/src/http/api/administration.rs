@@ -3,8 +3,9 @@ use std::collections::BTreeMap;
 use axum::{Json, extract::State, http::StatusCode};
 use catchment_catalog::Catalog;
 use catchment_model::{
-    access::{Identity, NewToken, Persona, Token, User, UserSettings},
+    access::{Identity, NewToken, Persona, SingleSignOn, Token, User, UserSettings},
     connection::{ConnectionSettings, ConnectionSummary},
+    ownership::OwnerSettings,
 };
 use serde::Deserialize;
 use utoipa::ToSchema;
@@ -20,6 +21,10 @@ pub fn routes() -> OpenApiRouter<Catalog> {
         .routes(routes!(whoami))
         .routes(routes!(list_personas))
         .routes(routes!(put_persona, delete_persona))
+        .routes(routes!(preview_persona))
+        .routes(routes!(list_owners))
+        .routes(routes!(put_owner, delete_owner))
+        .routes(routes!(get_single_sign_on, put_single_sign_on))
         .routes(routes!(list_users))
         .routes(routes!(put_user, delete_user))
         .routes(routes!(list_tokens, create_token))
@@ -151,4 +156,66 @@ async fn put_connection(
 ) -> Answer<Json<ConnectionSettings>> {
     catalog.put_connection(&viewer, &name, settings.clone()).await?;
     Ok(Json(settings))
+}
+
+/// What a persona with these rights would see.
+#[utoipa::path(post, path = "/api/v1/persona-preview", tag = "Access", request_body = Persona, responses((status = OK, description = "The connections, and how much of each", body = Vec<ConnectionSummary>)))]
+async fn preview_persona(
+    State(catalog): State<Catalog>,
+    Caller(viewer): Caller,
+    Body(persona): Body<Persona>,
+) -> Answer<Json<Vec<ConnectionSummary>>> {
+    Ok(Json(catalog.preview_persona(&viewer, persona).await?))
+}
+
+/// The owners that have been set up, by name.
+#[utoipa::path(get, path = "/api/v1/owners", tag = "Access", responses((status = OK, description = "The owners", body = BTreeMap<String, OwnerSettings>)))]
+async fn list_owners(
+    State(catalog): State<Catalog>,
+    Caller(viewer): Caller,
+) -> Answer<Json<BTreeMap<String, OwnerSettings>>> {
+    Ok(Json(catalog.owners(&viewer)?))
+}
+
+/// Set an owner's address, the owners merged into it, and the paths that it owns by default.
+#[utoipa::path(put, path = "/api/v1/owners/{name}", tag = "Access", params(("name" = String, Path)), request_body = OwnerSettings, responses((status = NO_CONTENT, description = "It is saved")))]
+async fn put_owner(
+    State(catalog): State<Catalog>,
+    Caller(viewer): Caller,
+    Path(name): Path<String>,
+    Body(settings): Body<OwnerSettings>,
+) -> Answer<StatusCode> {
+    catalog.put_owner(&viewer, &name, Some(settings)).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Remove an owner's settings, which undoes its merges.
+#[utoipa::path(delete, path = "/api/v1/owners/{name}", tag = "Access", params(("name" = String, Path)), responses((status = NO_CONTENT, description = "They are gone")))]
+async fn delete_owner(
+    State(catalog): State<Catalog>,
+    Caller(viewer): Caller,
+    Path(name): Path<String>,
+) -> Answer<StatusCode> {
+    catalog.put_owner(&viewer, &name, None).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// The OpenID Connect settings, or null.
+#[utoipa::path(get, path = "/api/v1/single-sign-on", tag = "Access", responses((status = OK, description = "The settings", body = Option<SingleSignOn>)))]
+async fn get_single_sign_on(
+    State(catalog): State<Catalog>,
+    Caller(viewer): Caller,
+) -> Answer<Json<Option<SingleSignOn>>> {
+    Ok(Json(catalog.single_sign_on_settings(&viewer)?))
+}
+
+/// Set up OpenID Connect sign-in. Null turns it off.
+#[utoipa::path(put, path = "/api/v1/single-sign-on", tag = "Access", request_body = Option<SingleSignOn>, responses((status = NO_CONTENT, description = "It is saved")))]
+async fn put_single_sign_on(
+    State(catalog): State<Catalog>,
+    Caller(viewer): Caller,
+    Body(settings): Body<Option<SingleSignOn>>,
+) -> Answer<StatusCode> {
+    catalog.put_single_sign_on(&viewer, settings).await?;
+    Ok(StatusCode::NO_CONTENT)
 }

@@ -1,12 +1,17 @@
 //! The REST API and its OpenAPI document.
 
 mod administration;
+mod audit;
+mod curation;
+mod my_objects;
 mod openlineage;
 mod reading;
+mod sql;
 
 use axum::{Json, Router, routing::get};
 use catchment_catalog::Catalog;
 pub use openlineage::BatchReply;
+pub use sql::DbtProject;
 use utoipa::{
     OpenApi,
     openapi::{
@@ -14,26 +19,40 @@ use utoipa::{
         security::{Http, HttpAuthScheme, SecurityScheme},
     },
 };
-use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::{router::OpenApiRouter, routes};
 
-use super::Problem;
+use super::{Problem, sign_in, single_sign_on};
 
 #[derive(OpenApi)]
 #[openapi(
     info(title = "Catchment", description = "A data catalog whose lineage nobody draws. What is missing and what is hidden are both 404."),
     security(("token" = [])),
-    components(schemas(Problem)),
+    components(schemas(Problem, my_objects::EntityRef)),
 )]
 struct Document;
 
+#[expect(clippy::disallowed_methods, reason = "the document cannot hold its own route")]
 pub fn routes() -> Router<Catalog> {
     let (router, mut document) = OpenApiRouter::with_openapi(Document::openapi())
         .merge(reading::routes())
         .merge(openlineage::routes())
+        .merge(sql::routes())
+        .merge(curation::routes())
+        .merge(my_objects::routes())
         .merge(administration::routes())
+        .merge(audit::routes())
+        .merge(sign_in::routes())
+        .merge(single_sign_on::routes())
+        .routes(routes!(health))
         .split_for_parts();
     add_what_all_routes_share(&mut document);
     router.route("/api/openapi.json", get(async move || Json(document)))
+}
+
+/// Whether the server is ready.
+#[utoipa::path(get, path = "/healthz", tag = "Server", security(()), responses((status = OK, description = "It is", body = String)))]
+async fn health() -> &'static str {
+    "ok"
 }
 
 fn add_what_all_routes_share(document: &mut openapi::OpenApi) {

@@ -22,9 +22,6 @@ use crate::http::{
     problem::Answer,
 };
 
-/// A larger event takes long enough to read that other requests would notice.
-const BYTES_DECODED_IN_PLACE: usize = 32 << 10;
-
 pub fn routes() -> OpenApiRouter<Catalog> {
     OpenApiRouter::new().routes(routes!(record_event)).routes(routes!(record_batch))
 }
@@ -59,8 +56,7 @@ pub struct FailedEvent {
 async fn record_event(State(catalog): State<Catalog>, Caller(viewer): Caller, request: Request) -> Answer<StatusCode> {
     viewer.require(Action::Ingest)?;
     let json = body::read(request, BODY_BYTES).await?;
-    let observation =
-        if json.len() <= BYTES_DECODED_IN_PLACE { observe(&json) } else { off_thread(move || observe(&json)).await };
+    let observation = off_thread(move || observe(&json)).await;
     catalog.record_one(&viewer, observation?).await?;
     Ok(StatusCode::OK)
 }

@@ -1,4 +1,4 @@
-use serde_json::Value;
+use serde_json::{Value, json};
 use ureq::{Agent, http};
 
 use super::{short, text};
@@ -102,6 +102,17 @@ impl Client {
     #[track_caller]
     pub fn walk(&self, reference: &str, options: &[(&str, &str)]) -> Value {
         self.get("/api/v1/walk", &[&[("reference", reference)], options].concat()).ok()
+    }
+
+    #[track_caller]
+    pub fn curate(&self, reference: &str, aspect: &str, value: Value) {
+        self.put("/api/v1/curation", json!({ "reference": reference, "aspect": aspect, "value": value })).ok();
+    }
+
+    /// Rolls back the change that is `age` changes back in a node's history.
+    pub fn roll_back(&self, reference: &str, age: usize) -> Reply {
+        let number = &self.get("/api/v1/history", &[("reference", reference)]).ok()["changes"][age]["number"];
+        self.post(&format!("/api/v1/history/{number}/rollback"), Value::Null)
     }
 
     /// The edges around a node as `source>target`, sorted.

@@ -3,7 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use catchment_graph::NodeId;
-use catchment_model::{Result, Timestamp, facts::Fact};
+use catchment_model::{
+    Result, Timestamp,
+    facts::{Authority, Fact},
+};
 use foldhash::{HashMap, HashSet};
 
 use crate::{
@@ -114,10 +117,11 @@ impl Book {
         }
     }
 
-    /// The lasting claims on a node that were first made no later than `until`.
+    /// The lasting claims on a node that were first made no later than `until`, and all of stewards', whose clock is not
+    /// the source's.
     pub fn statements_until(&self, node: NodeId, until: Timestamp) -> Result<Vec<Statement>> {
         let mut statements = Vec::new();
-        for row in self.after(node).filter(|row| row.since <= until.0) {
+        for row in self.after(node).filter(|row| row.since <= until.0 || row.authority == Authority::Steward as i32) {
             if fault::from_json::<Fact>(&row.value)?.has_history() {
                 let claim::Model { aspect, writer, authority, value, since, .. } = row.clone();
                 statements.push(Statement {

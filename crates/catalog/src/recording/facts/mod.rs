@@ -1,6 +1,7 @@
 //! Records what writers claim about nodes, and logs what readers will see differently as a result.
 
 mod book;
+mod curated;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,6 +13,7 @@ use catchment_model::{
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 
 use self::book::{Book, Statement};
+pub use self::curated::{profiles_in, set_curated};
 use super::writer::{Writer, first_forbidden};
 use crate::{
     commit::{Author, Commit},
@@ -23,6 +25,9 @@ use crate::{
 /// Stands for all jobs, on aspects where only the newest statement matters. A table with thousands of readers would
 /// otherwise have a row for each.
 const ANY_JOB: i64 = 0;
+
+/// Stands for all stewards: the last edit wins, whoever made it.
+const STEWARDS: i64 = 1;
 
 /// The facts of one commit.
 #[derive(Default)]

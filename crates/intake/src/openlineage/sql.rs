@@ -1,0 +1,84 @@
+//! Column lineage for events that carry SQL and none of their own.
+
+use catchment_model::{
+    facts::{Column, Fact, SqlText},
+    naming::{Name, System},
+    observation::{Flow, Nodes, Slot},
+    sql::{Analysis, DiagnosticKind, Dialect, StatementKind, TableName},
+};
+use catchment_sql::{Analyser, Schemas};
+
+use crate::sql_lineage;
+
+/// The event's datasets, which are the only tables that its SQL is taken to mean.
+struct Datasets<'a> {
+    nodes: &'a Nodes,
+    flow: &'a Flow,
+}
+
+/// Gives column sources to the outputs that lack them, and the SQL with whatever was not understood in it.
+pub fn infer(sql: String, dialect: Option<&str>, nodes: &Nodes, flow: &mut Flow) -> SqlText {
+    let lacking: Vec<Slot> =
+        flow.outputs.iter().filter(|(_, output)| output.column_sources.is_none()).map(|(&slot, _)| slot).collect();
+    let Some(Name::Dataset { system: System::At(address), .. }) = lacking.first().map(|&slot| &nodes[slot].name) else {
+        return SqlText { text: sql, problems: Vec::new() };
+    };
+    let dialect = dialect.and_then(|name| name.parse().ok()).unwrap_or_else(|| Dialect::of_kind(&address.kind));
+    let datasets = Datasets { nodes, flow };
+    let analysis = Analyser { schemas: &datasets, ..Analyser::new(dialect) }.analyse(&sql);
+    let mut inferred = sql_lineage::edges(&analysis, |table| datasets.find(table));
+    // dbt and its like report a bare query, and put its result in their one output.
+    if let ([result], &[only]) = (&analysis.lineage[..], &lacking[..])
+        && result.kind == StatementKind::Query
+        && flow.outputs.len() == 1
+    {
+        inferred.insert(only, sql_lineage::sources(result, |table| datasets.find(table)));
+    }
+    for (slot, sources) in
+        inferred.into_iter().filter(|(slot, sources)| lacking.contains(slot) && !sources.columns.is_empty())
+    {
+        if let Some(output) = flow.outputs.get_mut(&slot).filter(|_| !is_guesswork(&analysis)) {
+            (output.column_sources, output.inferred) = (Some(sources.columns), true);
+        }
+    }
+    sql_lineage::text(&sql, &analysis)
+}
+
+fn is_guesswork(analysis: &Analysis) -> bool {
+    analysis.diagnostics().any(|diagnostic| diagnostic.kind == DiagnosticKind::AssumedColumns)
+}
+
+impl Datasets<'_> {
+    /// The one dataset whose path and this name agree as far as the shorter goes.
+    fn find(&self, table: &TableName) -> Option<Slot> {
+        let agrees = |&slot: &Slot| {
+            [slot].iter().chain(&self.nodes[slot].same_as).any(|&name| match &self.nodes[name].name {
+                Name::Dataset { path, .. } => path
+                    .segments()
+                    .iter()
+                    .rev()
+                    .zip(table.segments().iter().rev())
+                    .all(|(a, b)| a.eq_ignore_ascii_case(b)),
+                Name::Job { .. } => false,
+            })
+        };
+        let mut found = self.flow.inputs.iter().chain(self.flow.outputs.keys()).copied().filter(agrees);
+        let first = found.next()?;
+        found.all(|other| other == first).then_some(first)
+    }
+}
+
+impl Schemas for Datasets<'_> {
+    fn columns(&self, table: &TableName) -> Option<Vec<String>> {
+        let slot = self.find(table)?;
+        let of_input = || {
+            self.nodes[slot]
+                .facts
+                .iter()
+                .find_map(|(_, fact)| if let Fact::Columns(columns) = fact { Some(columns) } else { None })
+        };
+        let columns: &Vec<Column> =
+            self.flow.outputs.get(&slot).and_then(|output| output.columns.as_ref()).or_else(of_input)?;
+        Some(columns.iter().map(|column| column.name.clone()).collect()).filter(|_| !columns.is_empty())
+    }
+}
