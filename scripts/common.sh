@@ -63,8 +63,8 @@ install_browser() {
   export CHROMIUM
 }
 
-# Builds the portal's WebAssembly and styles into target/site. Takes cargo's --release.
+# Builds the portal's WebAssembly and styles into target/site. Takes dev or release.
 build_site() {
   say "Building the portal"
-  cargo leptos build --frontend-only "$@" >&2
+  if [[ "$1" == release ]]; then cargo leptos build --frontend-only --release; else cargo leptos build --frontend-only; fi >&2
 }

@@ -51,9 +51,11 @@ pub fn Shell() -> impl IntoView {
     view! {
         <a href="#main" class="button sr-only focus:not-sr-only focus:fixed focus:top-2 focus:left-2 focus:z-50">"Skip to content"</a>
         <div class="flex min-h-dvh">
-            <nav aria-label="Main" class="sticky top-0 hidden h-dvh w-52 shrink-0 flex-col gap-0.5 border-r bg-surface px-3 md:flex">
-                <a href="/" class="mb-2 flex h-12 items-center gap-2 px-2 text-[15px] font-semibold"><Logo />"Catchment"</a>
-                <Destinations />
+            <nav aria-label="Main" class="hidden w-52 shrink-0 border-r bg-surface px-3 md:block">
+                <div class="sticky top-0 flex flex-col gap-0.5">
+                    <a href="/" class="mb-2 flex h-12 items-center gap-2 px-2 text-[15px] font-semibold"><Logo />"Catchment"</a>
+                    <Destinations />
+                </div>
             </nav>
             <div class="flex min-w-0 flex-1 flex-col">
                 <header class="sticky top-0 z-30 flex h-12 shrink-0 items-center gap-2 border-b bg-surface px-4 md:px-6">

@@ -35,7 +35,7 @@ test("a steward edits, meets a conflict without losing a word, and rolls back", 
 test("a borrowed description changes with its lender", async ({ page, portal }) => {
   await portal.open(node(MARGIN));
   const row = portal.card("Columns").getByRole("row", { name: /^department/ });
-  await expect(row).toContainText(/rolls up to\..*Department.*Borrowed from products\.department, 1 hop upstream/);
+  await expect(row).toContainText(/rolls up to\..*Department.*Borrowed from products\.department, 1 hop upstream/s);
   await row.getByRole("link", { name: "products.department" }).first().click();
 
   const lender = page.getByRole("group", { name: "Column department" }).getByRole("group", { name: "Description" });

@@ -1,6 +1,6 @@
 """Emits one event of each kind with the official client, configured from the environment."""
 
-from datetime import datetime, timezone
+from datetime import UTC, datetime
 
 from openlineage.client import OpenLineageClient
 from openlineage.client import event_v2 as events
@@ -8,7 +8,7 @@ from openlineage.client.facet_v2 import column_lineage_dataset, documentation_da
 from openlineage.client.uuid import generate_new_uuid
 
 DATABASE = "postgres://db:5432"
-NOW = datetime.now(timezone.utc).isoformat()
+NOW = datetime.now(UTC).isoformat()
 
 client = OpenLineageClient()
 run, job = events.Run(str(generate_new_uuid())), events.Job("etl", "make_totals")

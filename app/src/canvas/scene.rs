@@ -88,7 +88,12 @@ impl Scene {
         };
         let sizes: Vec<Size> = self.nodes.iter().enumerate().map(size).collect();
         let links: Vec<_> = self.links.iter().map(|link| (link.source, link.target)).collect();
-        Ok(Placed { layout: layout::layered(&sizes, &links)?, sizes })
+        // On the server, other requests move to another thread meanwhile.
+        #[cfg(feature = "ssr")]
+        let layout = tokio::task::block_in_place(|| layout::layered(&sizes, &links))?;
+        #[cfg(not(feature = "ssr"))]
+        let layout = layout::layered(&sizes, &links)?;
+        Ok(Placed { layout, sizes })
     }
 
     pub fn neighbours(&self, node: usize, side: Side) -> impl Iterator<Item = (usize, usize)> {

@@ -54,6 +54,10 @@ fn options() -> LayoutOptions {
     options.routing.port_sides = PortSides::FacingOnly;
     // Edges into one card share a trunk, which reads as "made from these".
     options.routing.merge_edges = MergeEdges::Joins;
+    options.routing.lane_gap = 3.0;
+    // These two repairs take seconds on a card with a few hundred edges, and all the rest takes milliseconds.
+    options.tuning.routing.port_relax_rounds = 0;
+    options.tuning.routing.overlap_repair_rounds = 0;
     options.coords.placement = CrossPlacement::BrandesKoepf;
     options.coords.branch_style = BranchStyle::Free;
     options.coords.branch_bands = false;

@@ -66,6 +66,13 @@ pub struct User {
     pub issuer: Option<String>,
 }
 
+impl User {
+    /// The address that binds them to owners. A name that is one counts, unless a provider let them choose it.
+    pub fn address(&self) -> Option<&String> {
+        self.email.as_ref().or(Some(&self.name).filter(|name| name.contains('@') && self.issuer.is_none()))
+    }
+}
+
 /// The caller, and what the caller may do.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Identity {

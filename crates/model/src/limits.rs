@@ -29,6 +29,8 @@ pub const DEFAULT_DEPTH: u32 = 3;
 pub const FETCH_NODES: u32 = 1_000;
 /// Nodes drawn on a canvas.
 pub const CANVAS_NODES: u32 = 300;
+/// Edges drawn on a canvas. With more, fewer nodes are drawn.
+pub const CANVAS_EDGES: usize = 1_500;
 
 pub const PAGE_ITEMS: u32 = 500;
 pub const DEFAULT_PAGE_ITEMS: u32 = 50;

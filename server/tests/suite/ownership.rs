@@ -93,6 +93,7 @@ fn owners_bind_by_email_merge_and_own_paths_by_default() {
     ]);
     let ann = bound(&server, "ann", &["db:*"], json!({ "email": "ann@example.com" }));
     assert_eq!(triplet(&ann)[0], "a");
+    assert_eq!(triplet(&bound(&server, "ann@example.com", &["db:*"], json!({})))[0], "a");
 
     let settings =
         json!({ "email": "ann@example.com", "also_known_as": ["ann.smith"], "default_for": ["db:5432/*.fin_*"] });

@@ -76,7 +76,7 @@ impl Directory {
     pub async fn save_bindings(&self, txn: &DatabaseTransaction, rules: &Rules) -> Result<()> {
         let mut wanted = BTreeSet::new();
         for user in self.accounts.values().map(|account| &account.viewer.identity().user) {
-            let names = user.owners.iter().chain(&user.email);
+            let names = user.owners.iter().chain(user.address());
             wanted.extend(names.map(|name| (user.name.clone(), rules.owner_key(name))));
         }
         for row in binding::Entity::find().all(txn).await.map_err(fault::store)? {

@@ -7,7 +7,7 @@ use crate::{Catalog, Viewer, fault, store::tables::change};
 /// Home looks no farther back in the log, and at no more upstream dependents, so that it opens as quickly for anyone.
 const CHANGES_SEARCHED: i64 = 10_000;
 const DEPENDENTS_WATCHED: usize = 200;
-const CHANGES_SHOWN: usize = 12;
+const CHANGES_SHOWN: usize = 8;
 
 impl Catalog {
     /// The latest changes to what the viewer owns or depends on.

@@ -133,7 +133,7 @@ impl Catalog {
         // An address alone binds a user only to an owner that exists.
         let user = &viewer.identity().user;
         let has_owner = !user.owners.is_empty()
-            || user.email.iter().any(|email| self.memory.read().rules.known_owner(email).is_some());
+            || user.address().is_some_and(|email| self.memory.read().rules.known_owner(email).is_some());
         Ok(match (owns_any, has_owner) {
             (true, _) => EmptyReason::NoNeighbours,
             (false, true) => EmptyReason::OwnsNothing,

@@ -25,6 +25,8 @@ const READERS: u32 = 8;
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 /// In KiB, as SQLite takes it. The writer touches many indexes in each commit.
 const WRITER_CACHE: &str = "-65536";
+/// Ten times the default: each checkpoint syncs, and rewrites the same index pages.
+const CHECKPOINT_PAGES: &str = "10000";
 /// Any number that no other user of the database takes as an advisory lock.
 const MIGRATION_LOCK: i64 = 0x6361_7463_686d_656e;
 
@@ -152,6 +154,9 @@ async fn connect(engine: &Engine, is_writer: bool) -> Result<DatabaseConnection,
                     .journal_mode(SqliteJournalMode::Wal)
                     .synchronous(SqliteSynchronous::Full)
                     .busy_timeout(BUSY_TIMEOUT)
+                    // Otherwise each statement that writes many rows journals them to a file of its own.
+                    .pragma("temp_store", "memory")
+                    .pragma("wal_autocheckpoint", CHECKPOINT_PAGES)
             });
             options
         }

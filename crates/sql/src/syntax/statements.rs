@@ -4,6 +4,7 @@ use catchment_model::sql::{Dialect, StatementKind};
 use sqlparser::{
     ast::{Ident, ObjectName, With, helpers::attached_token::AttachedToken},
     dialect::{Dialect as _, SnowflakeDialect},
+    keywords::Keyword,
     parser::{Parser, ParserError},
     tokenizer::Token,
 };
@@ -121,7 +122,24 @@ impl Reader<'_, '_> {
             } else {
                 Command::Query(self.parser.parse_query()?)
             };
+        self.expect_tables(start)?;
         self.expect_end().map(|()| command)
+    }
+
+    /// The parser takes any word for a table's name, so `FROM WHERE` would read a table called `where`.
+    fn expect_tables(&self, start: usize) -> Parsed<()> {
+        let token = |index| self.parser.token_at(index);
+        let keyword =
+            |index| if let Token::Word(word) = &token(index).token { word.keyword } else { Keyword::NoKeyword };
+        let lacks_table = |&index: &usize| {
+            matches!(keyword(index), Keyword::FROM | Keyword::JOIN)
+                && matches!(keyword(index + 1), Keyword::WHERE | Keyword::HAVING | Keyword::JOIN)
+                && (index == 0 || !matches!(token(index - 1).token, Token::Period | Token::Colon))
+        };
+        match (start..self.parser.index()).find(lacks_table) {
+            Some(index) => self.parser.expected_ref("a table", token(index + 1)),
+            None => Ok(()),
+        }
     }
 
     fn is_fan_out(&self, start: usize) -> bool {

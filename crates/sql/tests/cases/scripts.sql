@@ -60,6 +60,13 @@ SELECT c FROM u
 --> ! syntax at line 3, column 1: expected a statement, found SELEC
 --> ! syntax at line 4, column 8: Unterminated string literal
 
+SELECT a FROM WHERE; SELECT a FROM t JOIN WHERE b; SELECT t.from FROM t
+--> query <- t
+-->   from
+--> ! syntax at line 1, column 15: expected a table, found WHERE
+--> ! syntax at line 1, column 43: expected a table, found WHERE
+--> ! unknown_column at line 1, column 59: no table in scope has the column t.from
+
 BEGIN; GRANT SELECT ON t TO bob; CREATE INDEX ON t (a); COMMENT ON TABLE t IS 'a; b'; EXPLAIN SELECT a FROM t; COMMIT
 --> nothing
 

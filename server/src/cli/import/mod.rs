@@ -2,15 +2,16 @@
 
 mod dbt;
 mod events;
+mod sources;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, ensure};
 use catchment_model::limits::BODY_BYTES;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
-use walkdir::WalkDir;
 
+use self::sources::Sources;
 use super::{
     client::{Client, ServerArgs},
     printable,
@@ -60,16 +61,16 @@ struct Sender<'a> {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let (projects, paths): (Vec<_>, Vec<_>) =
-        args.paths.into_iter().partition(|path| dbt::target_folder(path).is_some());
+    let Sources { files, projects } = Sources::find(&args.paths)?;
     ensure!(
         args.connection.is_none() || !projects.is_empty(),
         "--connection is for a dbt project, and no path holds a manifest.json"
     );
-    let (client, files) = (Client::new(args.server)?, files(&paths)?);
-    let folders = projects.iter().filter_map(|path| dbt::target_folder(path));
-    let dbt =
-        folders.map(|folder| dbt::send(&client, &folder, args.connection.clone())).collect::<anyhow::Result<_>>()?;
+    let client = Client::new(args.server)?;
+    let dbt = projects
+        .iter()
+        .map(|folder| dbt::send(&client, folder, args.connection.clone()))
+        .collect::<anyhow::Result<_>>()?;
     let bytes = files.iter().filter_map(|file| file.metadata().ok()).map(|metadata| metadata.len()).sum();
     let progress =
         ProgressBar::new(bytes).with_style(ProgressStyle::with_template("{wide_bar} {percent}%  {msg}  {eta} left")?);
@@ -94,28 +95,6 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 
 fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// Files as given, and the JSON files within folders, by name.
-fn files(paths: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {
-    let mut files = Vec::new();
-    for path in paths {
-        let found = files.len();
-        let is_hidden =
-            |entry: &walkdir::DirEntry| entry.depth() > 0 && entry.file_name().to_string_lossy().starts_with('.');
-        for entry in
-            WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().filter_entry(|e| !is_hidden(e))
-        {
-            let entry = entry.map_err(|error| anyhow::anyhow!("{error}"))?;
-            if !entry.file_type().is_dir() && (entry.depth() == 0 || events::is_event_file(entry.path())) {
-                files.push(entry.into_path());
-            }
-        }
-        if files.len() == found {
-            bail!("{} holds no .json or .jsonl file", path.display());
-        }
-    }
-    Ok(files)
 }
 
 impl<'a> Sender<'a> {

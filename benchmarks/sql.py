@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""CPU time of the SQL analyser on a file of cases: scripts/bench-sql CASES.jsonl COMMAND...
+"""CPU time of the SQL analyser on a file of cases: benchmarks/sql.py CASES.jsonl COMMAND...
 
 COMMAND speaks the protocol of `catchment sql --jsonl`. It runs on no cases and then on all of them
 several times over, and the difference is reported, so that start-up and imports do not count.

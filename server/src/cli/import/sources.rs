@@ -1,0 +1,43 @@
+//! Works out what the paths on the command line hold.
+
+use std::path::PathBuf;
+
+use anyhow::{anyhow, ensure};
+use walkdir::WalkDir;
+
+use super::{dbt::target_folder, events::is_event_file};
+
+#[derive(Default)]
+pub struct Sources {
+    /// Files of events: those given, and those within folders, by name.
+    pub files: Vec<PathBuf>,
+    /// dbt target folders.
+    pub projects: Vec<PathBuf>,
+}
+
+impl Sources {
+    pub fn find(paths: &[PathBuf]) -> anyhow::Result<Self> {
+        let mut sources = Self::default();
+        for path in paths {
+            let found = sources.files.len() + sources.projects.len();
+            let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
+            let mut walk =
+                walk.filter_entry(|entry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.'));
+            while let Some(entry) = walk.next() {
+                let entry = entry.map_err(|error| anyhow!("{error}"))?;
+                if let Some(folder) = target_folder(entry.path()) {
+                    sources.projects.push(folder);
+                    walk.skip_current_dir();
+                } else if !entry.file_type().is_dir() && (entry.depth() == 0 || is_event_file(entry.path())) {
+                    sources.files.push(entry.into_path());
+                }
+            }
+            ensure!(
+                sources.files.len() + sources.projects.len() > found,
+                "{} holds no .json or .jsonl file",
+                path.display()
+            );
+        }
+        Ok(sources)
+    }
+}
