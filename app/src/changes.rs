@@ -34,16 +34,29 @@ pub fn ChangeList(entries: Vec<HistoryEntry>, subject: Option<NodeLink>) -> impl
                 }
             };
         let roll_back = (may_roll_back && change.can_be_rolled_back()).then(|| {
-            view! { <button class="link h-6 shrink-0 text-xs" on:click=move |_| task.press("Rolled back", api::roll_back(number))>"Roll back"</button> }
+            view! {
+                <button
+                    class="link h-6 shrink-0 text-xs"
+                    on:click=move |_| task.press("Rolled back", api::roll_back(number))
+                >
+                    "Roll back"
+                </button>
+            }
         });
         let (glyph, subject) = (glyph(&change), subject.clone());
         view! {
             <li class="flex gap-2.5 px-4 py-1.5">
-                <span class="flex size-6 shrink-0 items-center justify-center rounded-full bg-sunken text-muted"><Icon glyph class="size-3.5" /></span>
+                <span class="flex size-6 shrink-0 items-center justify-center rounded-full bg-sunken text-muted">
+                    <Icon glyph class="size-3.5" />
+                </span>
                 <div class="flex min-w-0 flex-1 flex-wrap gap-x-2.5">
-                    <p class="min-w-0 flex-1 basis-64 pt-0.5 text-muted wrap-anywhere">{actor}" "<Deed change node=Some(node) other subject /></p>
+                    <p class="min-w-0 flex-1 basis-64 pt-0.5 text-muted wrap-anywhere">
+                        {actor}" "<Deed change node=Some(node) other subject />
+                    </p>
                     {roll_back}
-                    <span class="shrink-0 pt-1 text-xs text-muted" title=by.map(|user| format!("Recorded as {user}"))><Time at /></span>
+                    <span class="shrink-0 pt-1 text-xs text-muted" title=by.map(|user| format!("Recorded as {user}"))>
+                        <Time at />
+                    </span>
                 </div>
             </li>
         }
@@ -56,7 +69,13 @@ pub fn ChangeList(entries: Vec<HistoryEntry>, subject: Option<NodeLink>) -> impl
 pub fn Older(next: Option<i64>) -> impl IntoView {
     let here = Here::new();
     let is_first_page = here.text("before").read_untracked().is_empty();
-    let step = move |label: &'static str, to: String| view! { <a class="button" data-noscroll href=move || here.but(&[("before", &to)])>{label}</a> };
+    let step = move |label: &'static str, to: String| {
+        view! {
+            <a class="button" data-noscroll href=move || here.but(&[("before", &to)])>
+                {label}
+            </a>
+        }
+    };
     let (newest, older) =
         ((!is_first_page).then(|| step("Newest", String::new())), next.map(|next| step("Older", next.to_string())));
     (newest.is_some() || older.is_some())
@@ -90,38 +109,131 @@ pub fn Deed(
     let called =
         |link: NodeLink| if is_subject(&link) { format!("this {}", link.kind.label()).into_any() } else { name(link) };
     // Where the node goes without saying, it is left out.
-    let of_node = node.clone().filter(|link| !is_subject(link)).map(|link| view! { " of "{name(link)} });
+    let of_node = node.clone().filter(|link| !is_subject(link)).map(|link| {
+        view! {
+            " of "
+            {name(link)}
+        }
+    });
     let (node, other) = (node.map(called), other.map(called));
     match change {
-        Change::Discovered => view! { "first reported "{node} }.into_any(),
-        Change::Dropped => view! { "dropped "{node} }.into_any(),
-        Change::Recreated => view! { "created "{node}" again" }.into_any(),
-        Change::Renamed => view! { "renamed "{other}" to "{node} }.into_any(),
-        Change::Merged => view! { "showed that "{other}" and "{node}" are one dataset" }.into_any(),
-        Change::Parted => view! { "parted "{other}" from "{node} }.into_any(),
-        Change::EdgeBegan => view! { "began feeding "{node}" from "{other} }.into_any(),
-        Change::EdgeEnded => view! { "stopped feeding "{node}" from "{other} }.into_any(),
+        Change::Discovered => view! {
+            "first reported "
+            {node}
+        }
+        .into_any(),
+        Change::Dropped => view! {
+            "dropped "
+            {node}
+        }
+        .into_any(),
+        Change::Recreated => view! {
+            "created "
+            {node}
+            " again"
+        }
+        .into_any(),
+        Change::Renamed => view! {
+            "renamed "
+            {other}
+            " to "
+            {node}
+        }
+        .into_any(),
+        Change::Merged => view! {
+            "showed that "
+            {other}
+            " and "
+            {node}
+            " are one dataset"
+        }
+        .into_any(),
+        Change::Parted => view! {
+            "parted "
+            {other}
+            " from "
+            {node}
+        }
+        .into_any(),
+        Change::EdgeBegan => view! {
+            "began feeding "
+            {node}
+            " from "
+            {other}
+        }
+        .into_any(),
+        Change::EdgeEnded => view! {
+            "stopped feeding "
+            {node}
+            " from "
+            {other}
+        }
+        .into_any(),
         Change::ColumnLineage { began, ended } => {
             let counts = [(began, "added"), (ended, "removed")].into_iter().filter(|&(count, _)| count > 0);
             let counts: Vec<String> =
                 counts.map(|(count, verb)| format!("{verb} {}", counted(count, "column edge"))).collect();
-            view! { {counts.join(" and ")}" from "{other}" to "{node} }.into_any()
+            view! {
+                {counts.join(" and ")}
+                " from "
+                {other}
+                " to "
+                {node}
+            }
+            .into_any()
         }
-        Change::Columns { added, dropped, retyped } => {
-            view! { {column_deed(added, dropped, retyped)}{of_node} }.into_any()
+        Change::Columns { added, dropped, retyped } => view! {
+            {column_deed(added, dropped, retyped)}
+            {of_node}
         }
+        .into_any(),
         Change::Curation { column, aspect, old, new, rolls_back, .. } => {
-            let what = view! { "the "{aspect.label()}{column.map(|column| view! { " of column "{listed(vec![column])} })}{of_node} };
+            let what = view! {
+                "the "
+                {aspect.label()}
+                {column
+                    .map(|column| {
+                        view! {
+                            " of column "
+                            {listed(vec![column])}
+                        }
+                    })}
+                {of_node}
+            };
             replaced(what.into_any(), plain(aspect, old), plain(aspect, new), rolls_back.is_some())
         }
         Change::Correction { columns, old, new } => {
             let (verb, reason) = correction_deed(old, new);
-            let columns = columns.map(|(from, to)| view! { " ("{listed(vec![format!("{from} → {to}")])}")" });
-            view! { {verb}" from "{other}" to "{node}{columns}{reason.map(|reason| view! { ": "<span class="text-ink">{reason}</span> })} }.into_any()
+            let columns = columns.map(|(from, to)| {
+                view! {
+                    " ("
+                    {listed(vec![format!("{from} → {to}")])}
+                    ")"
+                }
+            });
+            view! {
+                {verb}
+                " from "
+                {other}
+                " to "
+                {node}
+                {columns}
+                {reason
+                    .map(|reason| {
+                        view! {
+                            ": "
+                            <span class="text-ink">{reason}</span>
+                        }
+                    })}
+            }
+            .into_any()
         }
-        Change::ColumnNotes { columns } => {
-            view! { "changed the description or tags of "{listed(columns)}{of_node} }.into_any()
+        Change::ColumnNotes { columns } => view! {
+            "changed the description or tags of "
+            {listed(columns)}
+            {of_node}
         }
+        .into_any(),
         Change::Administration { summary } => summary.into_any(),
     }
 }
@@ -143,7 +255,10 @@ fn column_deed(added: Vec<Column>, dropped: Vec<Column>, retyped: Vec<Retyped>) 
         .filter(|(_, names)| !names.is_empty());
     let part = |(place, (verb, names)): (usize, (&str, Vec<String>))| {
         let noun = if names.len() == 1 { "column" } else { "columns" };
-        view! { {format!("{}{verb} {noun} ", if place > 0 { "; " } else { "" })}{listed(names)} }
+        view! {
+            {format!("{}{verb} {noun} ", if place > 0 { "; " } else { "" })}
+            {listed(names)}
+        }
     };
     parts.enumerate().map(part).collect_view()
 }
@@ -151,12 +266,36 @@ fn column_deed(added: Vec<Column>, dropped: Vec<Column>, retyped: Vec<Retyped>) 
 fn replaced(what: AnyView, old: Option<String>, new: Option<String>, is_rollback: bool) -> AnyView {
     let value = |text: String| view! { <span class="text-ink">{text}</span> };
     match (old, new) {
-        (_, new) if is_rollback => {
-            view! { "rolled back "{what}" to "{value(new.unwrap_or_else(|| "nothing".into()))} }.into_any()
+        (_, new) if is_rollback => view! {
+            "rolled back "
+            {what}
+            " to "
+            {value(new.unwrap_or_else(|| "nothing".into()))}
         }
-        (Some(old), Some(new)) => view! { "changed "{what}" from "{value(old)}" to "{value(new)} }.into_any(),
-        (None, new) => view! { "set "{what}" to "{value(new.unwrap_or_else(|| "nothing".into()))} }.into_any(),
-        (Some(old), None) => view! { "removed "{what}", which was "{value(old)} }.into_any(),
+        .into_any(),
+        (Some(old), Some(new)) => view! {
+            "changed "
+            {what}
+            " from "
+            {value(old)}
+            " to "
+            {value(new)}
+        }
+        .into_any(),
+        (None, new) => view! {
+            "set "
+            {what}
+            " to "
+            {value(new.unwrap_or_else(|| "nothing".into()))}
+        }
+        .into_any(),
+        (Some(old), None) => view! {
+            "removed "
+            {what}
+            ", which was "
+            {value(old)}
+        }
+        .into_any(),
     }
 }
 
@@ -167,5 +306,8 @@ fn name(link: NodeLink) -> AnyView {
 fn listed(mut names: Vec<String>) -> impl IntoView {
     let more = names.len().saturating_sub(NAMES_LISTED);
     names.truncate(NAMES_LISTED);
-    view! { <span class="name text-ink">{names.join(", ")}</span>{(more > 0).then(|| format!(" and {more} more"))} }
+    view! {
+        <span class="name text-ink">{names.join(", ")}</span>
+        {(more > 0).then(|| format!(" and {more} more"))}
+    }
 }

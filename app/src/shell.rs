@@ -49,11 +49,16 @@ pub fn Shell() -> impl IntoView {
     provide_context(Drafts::default());
     let toasts = Toasts::provide();
     view! {
-        <a href="#main" class="button sr-only focus:not-sr-only focus:fixed focus:top-2 focus:left-2 focus:z-50">"Skip to content"</a>
+        <a href="#main" class="button sr-only focus:not-sr-only focus:fixed focus:top-2 focus:left-2 focus:z-50">
+            "Skip to content"
+        </a>
         <div class="flex min-h-dvh">
             <nav aria-label="Main" class="hidden w-52 shrink-0 border-r bg-surface px-3 md:block">
                 <div class="sticky top-0 flex flex-col gap-0.5">
-                    <a href="/" class="mb-2 flex h-12 items-center gap-2 px-2 text-[15px] font-semibold"><Logo />"Catchment"</a>
+                    <a href="/" class="mb-2 flex h-12 items-center gap-2 px-2 text-[15px] font-semibold">
+                        <Logo />
+                        "Catchment"
+                    </a>
                     <Destinations />
                 </div>
             </nav>
@@ -65,7 +70,9 @@ pub fn Shell() -> impl IntoView {
                     <SearchBox />
                     <AccountMenu />
                 </header>
-                <main id="main" class="flex min-w-0 flex-1 flex-col"><Outlet /></main>
+                <main id="main" class="flex min-w-0 flex-1 flex-col">
+                    <Outlet />
+                </main>
             </div>
         </div>
         {toasts.view()}
@@ -81,7 +88,11 @@ fn Destinations() -> impl IntoView {
     let destination = move |href: &'static str, also: &'static [&'static str], glyph: Glyph, label: &'static str| {
         let is_current = move || path.with(|path| path == href || also.contains(&path.as_str()));
         view! {
-            <a href=href aria-current=move || is_current().then_some("page") class=format!("{MENU_ITEM} aria-[current]:bg-sunken aria-[current]:text-ink")>
+            <a
+                href=href
+                aria-current=move || is_current().then_some("page")
+                class=format!("{MENU_ITEM} aria-[current]:bg-sunken aria-[current]:text-ink")
+            >
                 <Icon glyph />
                 {label}
             </a>
@@ -120,9 +131,20 @@ fn SearchBox() -> impl IntoView {
     view! {
         <Form action="/search" attr:role="search" attr:class="relative mr-auto w-full max-w-md">
             <Icon glyph=LuSearch class="pointer-events-none absolute top-2 left-2.5 text-muted" />
-            <input node_ref=input type="search" name="q" value=asked prop:value=asked aria-label="Search the catalog"
-                placeholder="Search datasets, columns and jobs" autocomplete="off" class="field peer bg-page px-8" />
-            <kbd class="pointer-events-none absolute top-1.5 right-2 hidden rounded border bg-surface px-1.5 text-xs text-muted md:peer-placeholder-shown:block">"/"</kbd>
+            <input
+                node_ref=input
+                type="search"
+                name="q"
+                value=asked
+                prop:value=asked
+                aria-label="Search the catalog"
+                placeholder="Search datasets, columns and jobs"
+                autocomplete="off"
+                class="field peer bg-page px-8"
+            />
+            <kbd class="pointer-events-none absolute top-1.5 right-2 hidden rounded border bg-surface px-1.5 text-xs text-muted md:peer-placeholder-shown:block">
+                "/"
+            </kbd>
         </Form>
     }
 }
@@ -133,7 +155,9 @@ fn AccountMenu() -> impl IntoView {
     let (initial, name) = (user.name.chars().take(1).collect::<String>(), user.name.clone());
     let summary = move || {
         view! {
-            <span class="flex size-6 items-center justify-center rounded-full bg-accent text-xs font-semibold text-on-accent uppercase">{initial.clone()}</span>
+            <span class="flex size-6 items-center justify-center rounded-full bg-accent text-xs font-semibold text-on-accent uppercase">
+                {initial.clone()}
+            </span>
             <span class="hidden max-w-40 truncate font-medium sm:block">{name.clone()}</span>
             <Icon glyph=LuChevronDown class="text-muted" />
         }
@@ -141,8 +165,16 @@ fn AccountMenu() -> impl IntoView {
     view! {
         <Menu label="Account menu" align="right-0" summary>
             <p class="truncate border-b px-2 pt-1 pb-2 text-xs text-muted">"Persona: "{user.persona}</p>
-            <a href="/account" class=MENU_ITEM><Icon glyph=LuKeyRound />"Account and tokens"</a>
-            <form method="post" action="/sign-out"><button class=MENU_ITEM><Icon glyph=LuLogOut />"Sign out"</button></form>
+            <a href="/account" class=MENU_ITEM>
+                <Icon glyph=LuKeyRound />
+                "Account and tokens"
+            </a>
+            <form method="post" action="/sign-out">
+                <button class=MENU_ITEM>
+                    <Icon glyph=LuLogOut />
+                    "Sign out"
+                </button>
+            </form>
         </Menu>
     }
 }
@@ -159,11 +191,27 @@ pub fn Menu(
     let details = NodeRef::<html::Details>::new();
     let close = move || details.get_untracked().inspect(|details| details.set_open(false)).map_or((), drop);
     view! {
-        <details node_ref=details class=format!("group relative shrink-0 {class}") on:keydown=move |key| if key.key() == "Escape" { close() }>
-            <summary aria-label=label class="flex h-8 items-center gap-1.5 rounded-md px-1.5 group-open:before:fixed group-open:before:inset-0 group-open:before:cursor-default hover:bg-sunken">
+        <details
+            node_ref=details
+            class=format!("group relative shrink-0 {class}")
+            on:keydown=move |key| {
+                if key.key() == "Escape" {
+                    close()
+                }
+            }
+        >
+            <summary
+                aria-label=label
+                class="flex h-8 items-center gap-1.5 rounded-md px-1.5 group-open:before:fixed group-open:before:inset-0 group-open:before:cursor-default hover:bg-sunken"
+            >
                 {summary.run()}
             </summary>
-            <div class=format!("card absolute top-9 z-40 flex w-56 flex-col gap-0.5 p-1 shadow-lg {align}") on:click=move |_| close()>{children()}</div>
+            <div
+                class=format!("card absolute top-9 z-40 flex w-56 flex-col gap-0.5 p-1 shadow-lg {align}")
+                on:click=move |_| close()
+            >
+                {children()}
+            </div>
         </details>
     }
 }

@@ -33,21 +33,37 @@ pub fn NodeCard(canvas: Canvas, node: usize) -> impl IntoView {
     let reference = link.reference.clone();
     let title = format!("{} ({} in {})", link.name, link.kind.label(), whereabouts(&link.reference));
     view! {
-        <div class="canvas-card cursor-pointer" style=position data-side=side_name(side)
+        <div
+            class="canvas-card cursor-pointer"
+            style=position
+            data-side=side_name(side)
             data-selected=move || canvas.selected.get() == Some(node)
             data-dimmed=move || canvas.lit.read().as_ref().is_some_and(|(nodes, _)| !nodes.contains(&node))
             on:mouseenter=move |_| canvas.hovered.set(Some(node))
             on:mouseleave=move |_| canvas.hovered.set(None)
             on:click=click
-            on:dblclick=move |_| if canvas.scene.read_value().is_rooted { canvas.go.run((canvas.here.but(&[("ref", &reference), ("selected", "")]), false)) }>
-            <button id=card_id(node) title=title class="flex h-[34px] shrink-0 items-center gap-2 px-2.5 text-left outline-none"
+            on:dblclick=move |_| {
+                if canvas.scene.read_value().is_rooted {
+                    canvas.go.run((canvas.here.but(&[("ref", &reference), ("selected", "")]), false))
+                }
+            }
+        >
+            <button
+                id=card_id(node)
+                title=title
+                class="flex h-[34px] shrink-0 items-center gap-2 px-2.5 text-left outline-none"
                 aria-pressed=move || (canvas.selected.get() == Some(node)).to_string()
                 on:keydown=move |key| step(canvas, node, &key)
-                on:keyup=move |_| canvas.viewport.reveal(canvas.placed.read_untracked().anchor(node))>
+                on:keyup=move |_| canvas.viewport.reveal(canvas.placed.read_untracked().anchor(node))
+            >
                 <Icon glyph=kind_glyph(link.kind) class="text-(--side)" />
-                <span class="name truncate" class:line-through=is_retired>{shortened(&link.name, LONGEST_NAME)}</span>
+                <span class="name truncate" class:line-through=is_retired>
+                    {shortened(&link.name, LONGEST_NAME)}
+                </span>
             </button>
-            <Show when=move || canvas.is_full.get()><Details canvas node /></Show>
+            <Show when=move || canvas.is_full.get()>
+                <Details canvas node />
+            </Show>
         </div>
     }
 }
@@ -79,7 +95,15 @@ fn Details(canvas: Canvas, node: usize) -> impl IntoView {
         };
         is_open.get().then(|| {
             view! {
-                <ul class="overflow-y-auto" tabindex=scrolls.then_some("0") on:wheel=move |event| if scrolls { event.stop_propagation() }>
+                <ul
+                    class="overflow-y-auto"
+                    tabindex=scrolls.then_some("0")
+                    on:wheel=move |event| {
+                        if scrolls {
+                            event.stop_propagation()
+                        }
+                    }
+                >
                     {columns.iter().map(row).collect_view()}
                 </ul>
             }
@@ -93,9 +117,16 @@ fn Details(canvas: Canvas, node: usize) -> impl IntoView {
                 {last_written.map(|written| view! { <Time at=written.at /> })}
             </p>
         </div>
-        <button class="flex h-7 shrink-0 items-center gap-1 border-t bg-page px-2 text-xs text-muted outline-none enabled:hover:text-ink"
-            disabled=count == 0 aria-expanded=move || is_open.get().to_string() on:click=toggle on:dblclick=|event| event.stop_propagation()>
-            {move || view! { <Icon glyph=if is_open.get() { LuChevronDown } else { LuChevronRight } class="size-3.5" /> }}
+        <button
+            class="flex h-7 shrink-0 items-center gap-1 border-t bg-page px-2 text-xs text-muted outline-none enabled:hover:text-ink"
+            disabled=count == 0
+            aria-expanded=move || is_open.get().to_string()
+            on:click=toggle
+            on:dblclick=|event| event.stop_propagation()
+        >
+            {move || {
+                view! { <Icon glyph=if is_open.get() { LuChevronDown } else { LuChevronRight } class="size-3.5" /> }
+            }}
             {if count == 0 { "No columns known".to_owned() } else { counted(count, "column") }}
         </button>
         {rows}

@@ -12,14 +12,28 @@ pub fn Links(canvas: Canvas) -> impl IntoView {
         let side = canvas.scene.read_value().links[place].edges.first().map(|edge| edge.direction);
         let is_lit = move || canvas.lit.read().as_ref().map(|(_, links)| links.contains(&place));
         view! {
-            <g class="canvas-edge" data-side=side_name(side) data-lit=move || is_lit() == Some(true) data-dimmed=move || is_lit() == Some(false)>
-                <path d=move || line(&canvas.placed.read().layout.routes[place]) fill="none" stroke="currentColor" stroke-width="1.5" />
+            <g
+                class="canvas-edge"
+                data-side=side_name(side)
+                data-lit=move || is_lit() == Some(true)
+                data-dimmed=move || is_lit() == Some(false)
+            >
+                <path
+                    d=move || line(&canvas.placed.read().layout.routes[place])
+                    fill="none"
+                    stroke="currentColor"
+                    stroke-width="1.5"
+                />
                 <path d=move || arrowhead(&canvas.placed.read().layout.routes[place]) fill="currentColor" />
             </g>
         }
     };
     let count = canvas.scene.read_value().links.len();
-    view! { <svg aria-hidden="true" width="1" height="1" class="absolute max-w-none overflow-visible">{(0..count).map(link).collect_view()}</svg> }
+    view! {
+        <svg aria-hidden="true" width="1" height="1" class="absolute max-w-none overflow-visible">
+            {(0..count).map(link).collect_view()}
+        </svg>
+    }
 }
 
 /// An SVG path through the points, with its corners rounded.

@@ -45,7 +45,12 @@ impl Canvas {
 #[component]
 pub fn Stage(drawing: Drawing, viewport: Viewport, is_rooted: bool) -> impl IntoView {
     if drawing.cards.is_empty() {
-        return view! { <Empty glyph=LuWaypoints title="There is no lineage to draw">"No table is read or written here."</Empty> }.into_any();
+        return view! {
+            <Empty glyph=LuWaypoints title="There is no lineage to draw">
+                "No table is read or written here."
+            </Empty>
+        }
+        .into_any();
     }
     if is_rooted && drawing.walk.edges.is_empty() {
         return view! {
@@ -57,32 +62,56 @@ pub fn Stage(drawing: Drawing, viewport: Viewport, is_rooted: bool) -> impl Into
     }
     let canvas = Canvas::new(Scene::new(drawing, is_rooted), viewport);
     if canvas.placed.read_untracked().sizes.is_empty() {
-        return view! { <div class="p-4"><Notice tone=Tone::Bad>"This graph is too tangled to lay out. Choose a smaller depth."</Notice></div> }.into_any();
+        return view! {
+            <div class="p-4">
+                <Notice tone=Tone::Bad>"This graph is too tangled to lay out. Choose a smaller depth."</Notice>
+            </div>
+        }
+        .into_any();
     }
     canvas.keep_the_users_place();
     let (cards, left_out) = canvas.scene.with_value(|scene| (scene.nodes.len(), scene.left_out));
     view! {
         <div class="relative flex min-h-0 flex-1">
-            <div node_ref=viewport.frame class="canvas" role="group" aria-label="Lineage graph"
+            <div
+                node_ref=viewport.frame
+                class="canvas"
+                role="group"
+                aria-label="Lineage graph"
                 on:pointerdown=move |event| viewport.press(event)
                 on:pointermove=move |event| viewport.drag(event)
                 on:pointerup=move |event| viewport.release(event)
                 on:pointercancel=move |event| viewport.release(event)
                 on:wheel=move |event| viewport.wheel(event)
-                on:click=move |_| if !viewport.was_dragged() { canvas.select(None) }
-                on:keydown=move |key| if key.key() == "Escape" { canvas.select(None) }>
+                on:click=move |_| {
+                    if !viewport.was_dragged() {
+                        canvas.select(None)
+                    }
+                }
+                on:keydown=move |key| {
+                    if key.key() == "Escape" {
+                        canvas.select(None)
+                    }
+                }
+            >
                 <div class="absolute top-1/2 left-1/2 origin-top-left" style:transform=move || viewport.transform()>
                     <Links canvas />
                     {(0..cards).map(|node| view! { <NodeCard canvas node /> }).collect_view()}
                 </div>
             </div>
-            {(left_out > 0).then(|| view! {
-                <div class="absolute top-3 left-3 mr-3 max-w-md rounded-md bg-surface">
-                    <Notice tone=Tone::Warn>
-                        {format!("Only the nearest {cards} are drawn; at least {} left out. Lower the depth, or double-click a card to start from it.", counted(left_out, "node"))}
-                    </Notice>
-                </div>
-            })}
+            {(left_out > 0)
+                .then(|| {
+                    view! {
+                        <div class="absolute top-3 left-3 mr-3 max-w-md rounded-md bg-surface">
+                            <Notice tone=Tone::Warn>
+                                {format!(
+                                    "Only the nearest {cards} are drawn; at least {} left out. Lower the depth, or double-click a card to start from it.",
+                                    counted(left_out, "node"),
+                                )}
+                            </Notice>
+                        </div>
+                    }
+                })}
             {move || canvas.selected.get().map(|node| view! { <Panel canvas node /> })}
         </div>
     }

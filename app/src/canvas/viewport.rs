@@ -44,10 +44,19 @@ impl Viewport {
     pub fn controls(self) -> impl IntoView {
         let zoom = move |factor| self.zoom(factor, Point::default());
         view! {
-            <button class="button-quiet" aria-label="Zoom out" on:click=move |_| zoom(1.0 / ZOOM_STEP)><Icon glyph=LuMinus /></button>
-            <span class="w-10 text-center text-xs text-muted tabular-nums">{move || format!("{:.0}%", self.scale.get() * 100.0)}</span>
-            <button class="button-quiet" aria-label="Zoom in" on:click=move |_| zoom(ZOOM_STEP)><Icon glyph=LuPlus /></button>
-            <button class="button" on:click=move |_| self.fit()><Icon glyph=LuMaximize class="size-3.5" />"Fit"</button>
+            <button class="button-quiet" aria-label="Zoom out" on:click=move |_| zoom(1.0 / ZOOM_STEP)>
+                <Icon glyph=LuMinus />
+            </button>
+            <span class="w-10 text-center text-xs text-muted tabular-nums">
+                {move || format!("{:.0}%", self.scale.get() * 100.0)}
+            </span>
+            <button class="button-quiet" aria-label="Zoom in" on:click=move |_| zoom(ZOOM_STEP)>
+                <Icon glyph=LuPlus />
+            </button>
+            <button class="button" on:click=move |_| self.fit()>
+                <Icon glyph=LuMaximize class="size-3.5" />
+                "Fit"
+            </button>
         }
     }
 

@@ -79,8 +79,16 @@ fn Form(asked: Request, on_close: Callback<()>) -> impl IntoView {
     view! {
         <Dialog title submit task on_submit=save on_close>
             {picks.map(|label| view! { <NodePicker label chosen=other /> })}
-            {move || (is_column && other.read().is_some()).then(|| view! { <Choice label="Column" value=column options=columns.get() /> })}
-            <TextField label="Reason" value=reason required=true hint="Readers see it beside the edge. No source will undo this." />
+            {move || {
+                (is_column && other.read().is_some())
+                    .then(|| view! { <Choice label="Column" value=column options=columns.get() /> })
+            }}
+            <TextField
+                label="Reason"
+                value=reason
+                required=true
+                hint="Readers see it beside the edge. No source will undo this."
+            />
         </Dialog>
     }
 }
@@ -98,7 +106,14 @@ pub fn Corrections(corrections: Vec<Corrected>) -> impl IntoView {
                 .unwrap_or_else(|| link.reference.to_string())
         };
         let edit = CorrectionEdit { source: end(&source, &from), target: end(&target, &to), correction: None };
-        let named = |link, column: Option<String>| view! { <span class="min-w-0"><NodeName link bare=true /><span class="name">{column.map(|name| format!(".{name}"))}</span></span> };
+        let named = |link, column: Option<String>| {
+            view! {
+                <span class="min-w-0">
+                    <NodeName link bare=true />
+                    <span class="name">{column.map(|name| format!(".{name}"))}</span>
+                </span>
+            }
+        };
         let (tone, state, undo) = if correction.action == CorrectionAction::Add {
             (Tone::Accent, "Added", "Remove")
         } else {
@@ -107,12 +122,35 @@ pub fn Corrections(corrections: Vec<Corrected>) -> impl IntoView {
         view! {
             <li class="flex items-center gap-2 px-4 py-2">
                 <div class="min-w-0 flex-1">
-                    <div class="flex flex-wrap items-center gap-2"><Badge tone>{state}</Badge>{named(source, from)}"→"{named(target, to)}</div>
-                    <p class="text-xs text-muted wrap-anywhere">{format!("{} · {by} · ", correction.reason)}<Time at /></p>
+                    <div class="flex flex-wrap items-center gap-2">
+                        <Badge tone>{state}</Badge>
+                        {named(source, from)}
+                        "→"
+                        {named(target, to)}
+                    </div>
+                    <p class="text-xs text-muted wrap-anywhere">
+                        {format!("{} · {by} · ", correction.reason)}<Time at />
+                    </p>
                 </div>
-                {may_curate.then(|| view! { <button class="button h-7" on:click=move |_| task.press("Took the correction back", api::correct(edit.clone()))>{undo}</button> })}
+                {may_curate
+                    .then(|| {
+                        view! {
+                            <button
+                                class="button h-7"
+                                on:click=move |_| task.press("Took the correction back", api::correct(edit.clone()))
+                            >
+                                {undo}
+                            </button>
+                        }
+                    })}
             </li>
         }
     };
-    (!corrections.is_empty()).then(|| view! { <ul aria-label="Corrections" class="divide-y border-t">{corrections.into_iter().map(row).collect_view()}</ul> })
+    (!corrections.is_empty()).then(|| {
+        view! {
+            <ul aria-label="Corrections" class="divide-y border-t">
+                {corrections.into_iter().map(row).collect_view()}
+            </ul>
+        }
+    })
 }

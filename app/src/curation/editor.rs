@@ -99,8 +99,12 @@ impl Editor {
             let _ = notes.set(self.aspect, value);
             view! {
                 <Notice tone=Tone::Warn>
-                    <p>"Someone else changed this while you were editing. Your version is kept above; saving again replaces theirs:"</p>
-                    <div class="mt-2 rounded-md border bg-surface p-2"><Shown aspect=self.aspect notes nothing="They cleared it." /></div>
+                    <p>
+                        "Someone else changed this while you were editing. Your version is kept above; saving again replaces theirs:"
+                    </p>
+                    <div class="mt-2 rounded-md border bg-surface p-2">
+                        <Shown aspect=self.aspect notes nothing="They cleared it." />
+                    </div>
                 </Notice>
             }
         };
@@ -112,8 +116,12 @@ impl Editor {
                 {move || theirs.get().map(conflict)}
                 {move || (!is_conflict()).then(|| task.notice())}
                 <div class="flex gap-2">
-                    <button class="button button-primary h-7" disabled=task.is_pending>"Save"</button>
-                    <button type="button" class="button h-7" on:click=move |_| draft.set(None)>"Cancel"</button>
+                    <button class="button button-primary h-7" disabled=task.is_pending>
+                        "Save"
+                    </button>
+                    <button type="button" class="button h-7" on:click=move |_| draft.set(None)>
+                        "Cancel"
+                    </button>
                 </div>
             </form>
         }
@@ -148,7 +156,10 @@ pub fn Section(#[prop(into)] reference: String, aspect: Aspect, notes: StoredVal
     (!is_empty || may(Action::Curate)).then(|| {
         view! {
             <div role="group" aria-label=title.clone() class="flex min-w-0 flex-col gap-0.5 px-4 py-2.5">
-                <div class="flex h-6 items-center justify-between"><h2 class="text-xs font-medium text-muted">{title.clone()}</h2>{editor.button()}</div>
+                <div class="flex h-6 items-center justify-between">
+                    <h2 class="text-xs font-medium text-muted">{title.clone()}</h2>
+                    {editor.button()}
+                </div>
                 {editor.view("")}
             </div>
         }

@@ -72,8 +72,28 @@ pub fn Controls(aspect: Aspect, draft: RwSignal<Option<Draft>>) -> impl IntoView
         let set = move |text: String| change(&|rows| rows[row][field].clone_from(&text));
         let suggestions = (aspect == Aspect::Domain).then(|| list_id(LabelKind::Domain));
         match is_long {
-            true => view! { <textarea aria-label=label rows="5" class="field h-auto basis-full py-1.5" placeholder="Markdown works here" prop:value=get on:input:target=move |event| set(event.target().value()) /> }.into_any(),
-            false => view! { <input aria-label=label.clone() placeholder=label class="field min-w-24 flex-1" list=suggestions prop:value=get on:input:target=move |event| set(event.target().value()) /> }.into_any(),
+            true => view! {
+                <textarea
+                    aria-label=label
+                    rows="5"
+                    class="field h-auto basis-full py-1.5"
+                    placeholder="Markdown works here"
+                    prop:value=get
+                    on:input:target=move |event| set(event.target().value())
+                />
+            }
+            .into_any(),
+            false => view! {
+                <input
+                    aria-label=label.clone()
+                    placeholder=label
+                    class="field min-w-24 flex-1"
+                    list=suggestions
+                    prop:value=get
+                    on:input:target=move |event| set(event.target().value())
+                />
+            }
+            .into_any(),
         }
     };
     let label = capitalised(aspect.label());
@@ -96,14 +116,25 @@ pub fn Controls(aspect: Aspect, draft: RwSignal<Option<Draft>>) -> impl IntoView
                 view! {
                     <div class="flex items-start gap-1">
                         <div class="flex min-w-0 flex-1 flex-wrap gap-1">{cells.collect_view()}</div>
-                        <span class="pt-1"><IconButton glyph=LuTrash2 label="Remove" on:click=move |_| change(&|rows| drop(rows.remove(row))) /></span>
+                        <span class="pt-1">
+                            <IconButton
+                                glyph=LuTrash2
+                                label="Remove"
+                                on:click=move |_| change(&|rows| drop(rows.remove(row)))
+                            />
+                        </span>
                     </div>
                 }
             };
             view! {
                 {move || (0..count.get()).map(row).collect_view()}
-                <button type="button" class="link flex items-center gap-1 self-start text-xs" on:click=move |_| change(&|rows| rows.push(vec![String::new(); fields(aspect).len()]))>
-                    <Icon glyph=LuPlus class="size-3" />"Add another"
+                <button
+                    type="button"
+                    class="link flex items-center gap-1 self-start text-xs"
+                    on:click=move |_| change(&|rows| rows.push(vec![String::new(); fields(aspect).len()]))
+                >
+                    <Icon glyph=LuPlus class="size-3" />
+                    "Add another"
                 </button>
             }
             .into_any()

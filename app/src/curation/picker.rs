@@ -32,7 +32,15 @@ pub fn NodePicker(label: &'static str, chosen: RwSignal<Option<NodeLink>>) -> im
     };
     let choice = move |link: NodeLink| {
         let name = named(&link);
-        view! { <button type="button" class="flex h-8 items-center gap-1.5 rounded-md px-2 text-left hover:bg-sunken" on:click=move |_| chosen.set(Some(link.clone()))>{name}</button> }
+        view! {
+            <button
+                type="button"
+                class="flex h-8 items-center gap-1.5 rounded-md px-2 text-left hover:bg-sunken"
+                on:click=move |_| chosen.set(Some(link.clone()))
+            >
+                {name}
+            </button>
+        }
     };
     let choices = move || {
         found.get().filter(|_| !typed.read().trim().is_empty()).map(|links| match links.is_empty() {
@@ -44,8 +52,29 @@ pub fn NodePicker(label: &'static str, chosen: RwSignal<Option<NodeLink>>) -> im
         <div class="flex flex-col gap-1">
             <span class="font-medium">{label}</span>
             {move || match chosen.get() {
-                Some(link) => view! { <div class="field flex items-center gap-1.5 pr-1">{named(&link)}<IconButton glyph=LuX label="Choose another" on:click=move |_| chosen.set(None) /></div> }.into_any(),
-                None => view! { <input class="field" aria-label=label placeholder="Search by name" required prop:value=typed on:input:target=move |event| search(event.target().value()) />{choices} }.into_any(),
+                Some(link) => {
+                    view! {
+                        <div class="field flex items-center gap-1.5 pr-1">
+                            {named(&link)}
+                            <IconButton glyph=LuX label="Choose another" on:click=move |_| chosen.set(None) />
+                        </div>
+                    }
+                        .into_any()
+                }
+                None => {
+                    view! {
+                        <input
+                            class="field"
+                            aria-label=label
+                            placeholder="Search by name"
+                            required
+                            prop:value=typed
+                            on:input:target=move |event| search(event.target().value())
+                        />
+                        {choices}
+                    }
+                        .into_any()
+                }
             }}
         </div>
     }

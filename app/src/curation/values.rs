@@ -23,7 +23,12 @@ pub fn Shown(aspect: Aspect, notes: Notes, nothing: &'static str) -> impl IntoVi
             notes.names(aspect).into_iter().flatten().map(|name| view! { <LabelBadge kind name=name.clone() /> });
         return view! { <div class="flex flex-wrap gap-1">{badges.collect_view()}</div> }.into_any();
     }
-    let property = |(name, value): (String, String)| view! { <dt class="text-muted wrap-anywhere">{capitalised(&name)}</dt><dd class="text-right wrap-anywhere">{value}</dd> };
+    let property = |(name, value): (String, String)| {
+        view! {
+            <dt class="text-muted wrap-anywhere">{capitalised(&name)}</dt>
+            <dd class="text-right wrap-anywhere">{value}</dd>
+        }
+    };
     match aspect {
         Aspect::Properties => view! { <dl class="grid grid-cols-2 gap-x-4 gap-y-1">{notes.properties.into_iter().map(property).collect_view()}</dl> }.into_any(),
         Aspect::Links => notes.links.into_iter().map(link).collect_view().into_any(),
@@ -36,8 +41,14 @@ pub fn Shown(aspect: Aspect, notes: Notes, nothing: &'static str) -> impl IntoVi
 fn link(Link { title, url }: Link) -> impl IntoView {
     let text = if title.is_empty() { shortened(&url, 40) } else { title };
     view! {
-        <a class="link flex items-center gap-1.5 wrap-anywhere" href=is_web_address(&url).then_some(url) target="_blank" rel="noopener noreferrer">
-            <Icon glyph=LuExternalLink class="size-3.5" />{text}
+        <a
+            class="link flex items-center gap-1.5 wrap-anywhere"
+            href=is_web_address(&url).then_some(url)
+            target="_blank"
+            rel="noopener noreferrer"
+        >
+            <Icon glyph=LuExternalLink class="size-3.5" />
+            {text}
         </a>
     }
 }
@@ -50,7 +61,9 @@ fn document(Document { title, category, body }: Document) -> impl IntoView {
                 <span class="wrap-anywhere">{title}</span>
                 {(!category.is_empty()).then(|| view! { <Badge>{category}</Badge> })}
             </summary>
-            <div class="mt-1 pl-5"><Markdown text=body /></div>
+            <div class="mt-1 pl-5">
+                <Markdown text=body />
+            </div>
         </details>
     }
 }
@@ -70,7 +83,13 @@ pub fn label_glyph(kind: LabelKind) -> Glyph {
 pub fn LabelBadge(kind: LabelKind, name: String) -> impl IntoView {
     let tone = if kind == LabelKind::Tag { Tone::Accent } else { Tone::Neutral };
     let page = urls::label(kind, &name);
-    view! { <a href=page class="inline-flex h-6 max-w-full items-center hover:brightness-75"><Badge tone glyph=label_glyph(kind)>{name}</Badge></a> }
+    view! {
+        <a href=page class="inline-flex h-6 max-w-full items-center hover:brightness-75">
+            <Badge tone glyph=label_glyph(kind)>
+                {name}
+            </Badge>
+        </a>
+    }
 }
 
 /// A value in a few words, for a sentence. None if it is empty.

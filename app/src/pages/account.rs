@@ -26,7 +26,9 @@ pub fn AccountPage() -> impl IntoView {
                     <Show when=move || !changed.read().is_empty()>
                         <Notice tone=Tone::Good>"Your password is changed, and your other sessions have ended."</Notice>
                     </Show>
-                    <Field label="Current password"><input class="field" type="password" name="current" autocomplete="current-password" required /></Field>
+                    <Field label="Current password">
+                        <input class="field" type="password" name="current" autocomplete="current-password" required />
+                    </Field>
                     <NewPassword label="New password" />
                     <button class="button self-start">"Change password"</button>
                 </form>
@@ -42,7 +44,9 @@ fn Rights(identity: Identity) -> impl IntoView {
         let none = values.is_empty().then_some("Nothing");
         view! {
             <dt class="text-muted">{label}</dt>
-            <dd class="flex min-w-0 flex-wrap gap-1">{none}{values.into_iter().map(|value| view! { <Badge>{value}</Badge> }).collect_view()}</dd>
+            <dd class="flex min-w-0 flex-wrap gap-1">
+                {none}{values.into_iter().map(|value| view! { <Badge>{value}</Badge> }).collect_view()}
+            </dd>
         }
     };
     view! {
@@ -79,8 +83,10 @@ pub fn Tokens(user: String) -> impl IntoView {
     let secret = move |token: String| {
         view! {
             <Notice tone=Tone::Good>
-                "Copy this token now. It will not be shown again."
-                <span class="flex items-center gap-1"><code class="name">{token.clone()}</code><CopyButton what="token" text=token.clone() /></span>
+                "Copy this token now. It will not be shown again." <span class="flex items-center gap-1">
+                    <code class="name">{token.clone()}</code>
+                    <CopyButton what="token" text=token.clone() />
+                </span>
             </Notice>
         }
     };
@@ -92,8 +98,14 @@ pub fn Tokens(user: String) -> impl IntoView {
         view! {
             <tr>
                 <td class="w-full">{name.clone()}</td>
-                <td class="text-muted"><Time at=created_at /></td>
-                <td><button class="button h-7" aria-label=format!("Revoke {name}") on:click=move |_| revoke(id.clone())>"Revoke"</button></td>
+                <td class="text-muted">
+                    <Time at=created_at />
+                </td>
+                <td>
+                    <button class="button h-7" aria-label=format!("Revoke {name}") on:click=move |_| revoke(id.clone())>
+                        "Revoke"
+                    </button>
+                </td>
             </tr>
         }
     };
@@ -101,16 +113,39 @@ pub fn Tokens(user: String) -> impl IntoView {
         <Card title="API tokens">
             <form class="flex flex-col gap-3 border-b p-4" on:submit=submit>
                 <div class="flex max-w-lg items-end gap-2 *:first:flex-1">
-                    <Field label="What is it for?"><input class="field" bind:value=name placeholder="Airflow" maxlength=LABEL_CHARS required /></Field>
-                    <button class="button button-primary" disabled=task.is_pending>"Create token"</button>
+                    <Field label="What is it for?">
+                        <input class="field" bind:value=name placeholder="Airflow" maxlength=LABEL_CHARS required />
+                    </Field>
+                    <button class="button button-primary" disabled=task.is_pending>
+                        "Create token"
+                    </button>
                 </div>
                 {move || created.get().map(secret)}
                 {task.notice()}
             </form>
-            {loaded(tokens, move |tokens| match tokens.is_empty() {
-                true => view! { <Empty glyph=LuKeyRound title="There are no tokens">"A token lets a pipeline or a script act with its user's rights."</Empty> }.into_any(),
-                false => view! { <Table headings=&["Name", "Created", "Action"]>{tokens.into_iter().map(row).collect_view()}</Table> }.into_any(),
-            })}
+            {loaded(
+                tokens,
+                move |tokens| match tokens.is_empty() {
+                    true => {
+                        view! {
+                            <Empty glyph=LuKeyRound title="There are no tokens">
+                                "A token lets a pipeline or a script act with its user's rights."
+                            </Empty>
+                        }
+                            .into_any()
+                    }
+                    false => {
+                        view! {
+                            <Table headings=&[
+                                "Name",
+                                "Created",
+                                "Action",
+                            ]>{tokens.into_iter().map(row).collect_view()}</Table>
+                        }
+                            .into_any()
+                    }
+                },
+            )}
         </Card>
     }
 }

@@ -31,9 +31,16 @@ fn Connections() -> impl IntoView {
     let connections = Resource::new(|| (), |()| api::list_connections());
     view! {
         <Page title="Catalog" lead="Every system that you can see.">
-            {loaded(connections, |connections| {
-                if connections.is_empty() { view! { <EmptyCatalog /> }.into_any() } else { view! { <ConnectionTiles connections /> }.into_any() }
-            })}
+            {loaded(
+                connections,
+                |connections| {
+                    if connections.is_empty() {
+                        view! { <EmptyCatalog /> }.into_any()
+                    } else {
+                        view! { <ConnectionTiles connections /> }.into_any()
+                    }
+                },
+            )}
         </Page>
     }
 }
@@ -51,8 +58,14 @@ pub fn ConnectionTiles(mut connections: Vec<ConnectionSummary>) -> impl IntoView
         facts.extend((jobs > 0).then(|| counted(jobs, "job")));
         view! {
             <li>
-                <a href=urls::catalog(&name, "") title=name.clone() class="card flex items-center gap-3 p-3 hover:border-line-strong">
-                    <span class="rounded-md bg-accent/8 p-2 text-accent"><Icon glyph /></span>
+                <a
+                    href=urls::catalog(&name, "")
+                    title=name.clone()
+                    class="card flex items-center gap-3 p-3 hover:border-line-strong"
+                >
+                    <span class="rounded-md bg-accent/8 p-2 text-accent">
+                        <Icon glyph />
+                    </span>
                     <span class="flex min-w-0 flex-col">
                         <span class="name truncate">{shortened(&name, 34)}</span>
                         <span class="truncate text-xs text-muted">{facts.join(" · ")}</span>
@@ -91,7 +104,9 @@ fn Contents(connection: String) -> impl IntoView {
     });
     view! {
         <Page title trail>
-            <div class="card">{loaded(listing, move |listing| view! { <Rows connection=connection.get_value() listing /> })}</div>
+            <div class="card">
+                {loaded(listing, move |listing| view! { <Rows connection=connection.get_value() listing /> })}
+            </div>
         </Page>
     }
 }
@@ -100,7 +115,9 @@ fn Contents(connection: String) -> impl IntoView {
 fn Rows(connection: String, listing: Listing) -> impl IntoView {
     if listing.total == 0 {
         return view! {
-            <Empty glyph=LuFolder title="Nothing is listed here">"No source has reported a dataset here, or all of them have been dropped."</Empty>
+            <Empty glyph=LuFolder title="Nothing is listed here">
+                "No source has reported a dataset here, or all of them have been dropped."
+            </Empty>
         }
         .into_any();
     }
@@ -108,19 +125,26 @@ fn Rows(connection: String, listing: Listing) -> impl IntoView {
         view! {
             <tr>
                 <td>
-                    <a href=urls::catalog(&connection, &name) class="name inline-flex items-baseline gap-1.5 whitespace-nowrap hover:text-accent hover:underline">
+                    <a
+                        href=urls::catalog(&connection, &name)
+                        class="name inline-flex items-baseline gap-1.5 whitespace-nowrap hover:text-accent hover:underline"
+                    >
                         <Icon glyph=LuFolder class="size-3.5 translate-y-0.5 text-muted" />
                         {shortened(&name, 64)}
                     </a>
                 </td>
-                <td colspan="3" class="whitespace-nowrap text-muted">{counted(nodes, "dataset")}</td>
+                <td colspan="3" class="whitespace-nowrap text-muted">
+                    {counted(nodes, "dataset")}
+                </td>
             </tr>
         }
     };
     let node = |Listed { link, description, owners, last_written_at }: Listed| {
         view! {
             <tr>
-                <td class="whitespace-nowrap"><NodeName link bare=true /></td>
+                <td class="whitespace-nowrap">
+                    <NodeName link bare=true />
+                </td>
                 <td class="w-full max-w-0 min-w-40 truncate text-muted">{description.as_deref().map(summary)}</td>
                 <td class="whitespace-nowrap text-muted">{owners.join(", ")}</td>
                 <td class="text-muted">{last_written_at.map(|at| view! { <Time at /> })}</td>

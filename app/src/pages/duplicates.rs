@@ -24,16 +24,41 @@ pub fn DuplicatesPage() -> impl IntoView {
     let (duplicates, rules) = (watch(|| (), |()| api::list_duplicates()), watch(|| (), |()| api::list_schema_rules()));
     let (is_merging, is_ruling) = (RwSignal::new(false), RwSignal::new(false));
     view! {
-        <Page title="Possible duplicates" lead="Sources spell one table differently, which splits its lineage. A merge can be rolled back from the table's History.">
-            <Card title="Proposals" action=move || view! { <button class="button h-7" on:click=move |_| is_merging.set(true)>"Merge two others"</button> }>
+        <Page
+            title="Possible duplicates"
+            lead="Sources spell one table differently, which splits its lineage. A merge can be rolled back from the table's History."
+        >
+            <Card
+                title="Proposals"
+                action=move || {
+                    view! {
+                        <button class="button h-7" on:click=move |_| is_merging.set(true)>
+                            "Merge two others"
+                        </button>
+                    }
+                }
+            >
                 {loaded(duplicates, |duplicates| view! { <Proposals duplicates /> })}
             </Card>
-            <Card title="Rules" action=move || view! { <button class="button h-7" on:click=move |_| is_ruling.set(true)>"New rule"</button> }>
+            <Card
+                title="Rules"
+                action=move || {
+                    view! {
+                        <button class="button h-7" on:click=move |_| is_ruling.set(true)>
+                            "New rule"
+                        </button>
+                    }
+                }
+            >
                 {loaded(rules, |rules| view! { <Rules rules /> })}
             </Card>
         </Page>
-        <Show when=move || is_merging.get()><MergeDialog is_open=is_merging /></Show>
-        <Show when=move || is_ruling.get()><RuleDialog is_open=is_ruling /></Show>
+        <Show when=move || is_merging.get()>
+            <MergeDialog is_open=is_merging />
+        </Show>
+        <Show when=move || is_ruling.get()>
+            <RuleDialog is_open=is_ruling />
+        </Show>
     }
 }
 
@@ -59,19 +84,52 @@ fn Proposals(duplicates: Duplicates) -> impl IntoView {
                     <NodeName link=keep />
                     <NodeName link=other />
                     <p class="text-xs text-muted">{evidence.join(" ")}</p>
-                    <div class="text-xs wrap-anywhere"><Checkbox label=format!("Also merge its siblings: everything in {} is in {}", rule.from, rule.to) value=with_siblings /></div>
+                    <div class="text-xs wrap-anywhere">
+                        <Checkbox
+                            label=format!("Also merge its siblings: everything in {} is in {}", rule.from, rule.to)
+                            value=with_siblings
+                        />
+                    </div>
                 </div>
                 <div class="flex gap-2">
-                    <button class="button" on:click=move |_| judge("It will not be proposed again", false)>"Not the same"</button>
-                    <button class="button button-primary" on:click=move |_| judge("Merged", true)>"Merge"</button>
+                    <button class="button" on:click=move |_| judge("It will not be proposed again", false)>
+                        "Not the same"
+                    </button>
+                    <button class="button button-primary" on:click=move |_| judge("Merged", true)>
+                        "Merge"
+                    </button>
                 </div>
             </li>
         }
     };
     view! {
-        {(total == 0).then(|| view! { <Empty glyph=LuCircleCheck title="No names look alike">"Proposals come from paths that end alike, shared columns and source URIs."</Empty> })}
-        {truncated.then(|| view! { <div class="p-4"><Notice>"More names look alike than were weighed. Settle these to see the rest."</Notice></div> })}
-        <ul class="divide-y">{move || duplicates.iter().skip(offset.get().unwrap_or(0)).take(PROPOSALS_A_PAGE as usize).cloned().map(row).collect_view()}</ul>
+        {(total == 0)
+            .then(|| {
+                view! {
+                    <Empty glyph=LuCircleCheck title="No names look alike">
+                        "Proposals come from paths that end alike, shared columns and source URIs."
+                    </Empty>
+                }
+            })}
+        {truncated
+            .then(|| {
+                view! {
+                    <div class="p-4">
+                        <Notice>"More names look alike than were weighed. Settle these to see the rest."</Notice>
+                    </div>
+                }
+            })}
+        <ul class="divide-y">
+            {move || {
+                duplicates
+                    .iter()
+                    .skip(offset.get().unwrap_or(0))
+                    .take(PROPOSALS_A_PAGE as usize)
+                    .cloned()
+                    .map(row)
+                    .collect_view()
+            }}
+        </ul>
         <Pager total size=PROPOSALS_A_PAGE />
     }
 }
@@ -79,17 +137,27 @@ fn Proposals(duplicates: Duplicates) -> impl IntoView {
 #[component]
 fn Rules(rules: Vec<StandingRule>) -> impl IntoView {
     if rules.is_empty() {
-        return view! { <Empty glyph=LuMerge title="There are no rules">"A prefix rule merges the same-named tables of two schemas. A replication rule links them, column by column."</Empty> }.into_any();
+        return view! {
+            <Empty glyph=LuMerge title="There are no rules">
+                "A prefix rule merges the same-named tables of two schemas. A replication rule links them, column by column."
+            </Empty>
+        }.into_any();
     }
     let task = Task::new();
     let row = move |StandingRule { id, rule, by, at }: StandingRule| {
         view! {
             <tr>
                 <td class="name">{rule.from.to_string()}</td>
-                <td class="whitespace-nowrap text-muted">{if rule.kind == SchemaRuleKind::Prefix { "is the same as" } else { "is copied to" }}</td>
+                <td class="whitespace-nowrap text-muted">
+                    {if rule.kind == SchemaRuleKind::Prefix { "is the same as" } else { "is copied to" }}
+                </td>
                 <td class="name">{rule.to.to_string()}</td>
                 <td class="whitespace-nowrap text-muted">{format!("{by}, ")}<Time at /></td>
-                <td class="text-right"><DeleteButton on_delete=move || task.press("Deleted the rule, and undid what it did", api::delete_schema_rule(id)) /></td>
+                <td class="text-right">
+                    <DeleteButton on_delete=move || {
+                        task.press("Deleted the rule, and undid what it did", api::delete_schema_rule(id))
+                    } />
+                </td>
             </tr>
         }
     };

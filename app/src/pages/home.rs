@@ -25,24 +25,35 @@ pub fn HomePage() -> impl IntoView {
                 <h1 class="text-2xl font-semibold tracking-tight">"Where did this number come from?"</h1>
                 <Form action="/search" attr:class="relative w-full max-w-xl">
                     <Icon glyph=LuSearch class="pointer-events-none absolute top-3.5 left-3.5 text-muted" />
-                    <input type="search" name="q" aria-label="Find a table, column or job" placeholder="Find a table, column or job"
-                        autocomplete="off" class="field h-11 rounded-lg pl-10 text-[15px] shadow-xs" />
+                    <input
+                        type="search"
+                        name="q"
+                        aria-label="Find a table, column or job"
+                        placeholder="Find a table, column or job"
+                        autocomplete="off"
+                        class="field h-11 rounded-lg pl-10 text-[15px] shadow-xs"
+                    />
                 </Form>
             </div>
-            {loaded(connections, |connections| {
-                if connections.iter().all(|connection| connection.datasets + connection.jobs == 0) {
-                    return view! { <EmptyCatalog /> }.into_any();
-                }
-                view! {
-                    <div class="grid grid-cols-1 gap-4 lg:grid-cols-3">{LISTS.map(|list| view! { <MyCard list /> })}</div>
-                    <RecentChanges />
-                    <section aria-label="Connections" class="flex flex-col gap-2">
-                        <h2 class="font-semibold">"Connections"</h2>
-                        <ConnectionTiles connections />
-                    </section>
-                }
-                .into_any()
-            })}
+            {loaded(
+                connections,
+                |connections| {
+                    if connections.iter().all(|connection| connection.datasets + connection.jobs == 0) {
+                        return view! { <EmptyCatalog /> }.into_any();
+                    }
+                    view! {
+                        <div class="grid grid-cols-1 gap-4 lg:grid-cols-3">
+                            {LISTS.map(|list| view! { <MyCard list /> })}
+                        </div>
+                        <RecentChanges />
+                        <section aria-label="Connections" class="flex flex-col gap-2">
+                            <h2 class="font-semibold">"Connections"</h2>
+                            <ConnectionTiles connections />
+                        </section>
+                    }
+                        .into_any()
+                },
+            )}
         </div>
     }
 }
@@ -50,7 +61,13 @@ pub fn HomePage() -> impl IntoView {
 #[component]
 fn RecentChanges() -> impl IntoView {
     loaded(Resource::new(|| (), |()| api::my_changes()), |entries| {
-        (!entries.is_empty()).then(|| view! { <Card title="Recent changes to what you own or depend on"><ChangeList entries subject=None /></Card> })
+        (!entries.is_empty()).then(|| {
+            view! {
+                <Card title="Recent changes to what you own or depend on">
+                    <ChangeList entries subject=None />
+                </Card>
+            }
+        })
     })
 }
 
@@ -60,12 +77,12 @@ pub fn EmptyCatalog() -> impl IntoView {
     let Visit { identity, server_url } = visit();
     if !identity.rights.allows(Action::Ingest) {
         return view! {
-                <div class="card">
-                    <Empty glyph=LuLock title="There is nothing that you can see yet">
-                        "No source within your persona's reach has reported anything. Ask an admin to connect one, or to widen your persona."
-                    </Empty>
-                </div>
-            }
+            <div class="card">
+                <Empty glyph=LuLock title="There is nothing that you can see yet">
+                    "No source within your persona's reach has reported anything. Ask an admin to connect one, or to widen your persona."
+                </Empty>
+            </div>
+        }
             .into_any();
     }
     let client = format!(
@@ -74,23 +91,34 @@ pub fn EmptyCatalog() -> impl IntoView {
     );
     let import = format!("CATCHMENT_URL={server_url} CATCHMENT_TOKEN=<token> catchment import events/");
     view! {
-            <Card title="Connect a first source">
-                <ol class="flex list-decimal flex-col gap-4 p-4 pl-8">
-                    <li>"The catalog is empty. "<a class="link" href="/account">"Create an API token"</a>" for your pipelines."</li>
-                    <li>"Point Airflow, Spark, dbt, Flink or any other OpenLineage client at this server:"<Command text=client /></li>
-                    <li>"Or import saved events, or a dbt project's target folder:"<Command text=import /></li>
-                </ol>
-            </Card>
-        }
-        .into_any()
+        <Card title="Connect a first source">
+            <ol class="flex list-decimal flex-col gap-4 p-4 pl-8">
+                <li>
+                    "The catalog is empty. "<a class="link" href="/account">
+                        "Create an API token"
+                    </a>" for your pipelines."
+                </li>
+                <li>
+                    "Point Airflow, Spark, dbt, Flink or any other OpenLineage client at this server:"
+                    <Command text=client />
+                </li>
+                <li>"Or import saved events, or a dbt project's target folder:"<Command text=import /></li>
+            </ol>
+        </Card>
+    }
+    .into_any()
 }
 
 #[component]
 fn Command(text: String) -> impl IntoView {
     view! {
         <div class="mt-2 flex items-start rounded-md border bg-page pr-1">
-            <pre class="code flex-1 p-3" tabindex="0">{text.clone()}</pre>
-            <div class="pt-2"><CopyButton what="command" text /></div>
+            <pre class="code flex-1 p-3" tabindex="0">
+                {text.clone()}
+            </pre>
+            <div class="pt-2">
+                <CopyButton what="command" text />
+            </div>
         </div>
     }
 }

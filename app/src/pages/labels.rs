@@ -43,27 +43,52 @@ pub fn GlossaryPage() -> impl IntoView {
         let kind = kind();
         if total == 0 {
             let title = format!("There is no {} yet", <&str>::from(kind));
-            return view! { <Empty glyph=label_glyph(kind) title>"A steward can define one here, or put one on any dataset or column."</Empty> }.into_any();
+            return view! {
+                <Empty glyph=label_glyph(kind) title>
+                    "A steward can define one here, or put one on any dataset or column."
+                </Empty>
+            }
+            .into_any();
         }
         let row = move |Label { name, definition, carriers }: Label| {
             let Definition { description, parent } = definition.unwrap_or_default();
             view! {
                 <tr>
-                    <td class="whitespace-nowrap"><a class="font-medium hover:text-accent hover:underline" href=urls::label(kind, &name)>{name.clone()}</a></td>
+                    <td class="whitespace-nowrap">
+                        <a class="font-medium hover:text-accent hover:underline" href=urls::label(kind, &name)>
+                            {name.clone()}
+                        </a>
+                    </td>
                     <td class="w-full max-w-0 min-w-40 truncate text-muted">{summary(&description)}</td>
                     <td class="whitespace-nowrap text-muted">{parent}</td>
                     <td class="text-right tabular-nums">{grouped(carriers)}</td>
                 </tr>
             }
         };
-        view! { <Table headings=&["Name", "Meaning", "Part of", "Carried by"]>{labels.into_iter().map(row).collect_view()}</Table><Pager total /> }.into_any()
+        view! {
+            <Table headings=&[
+                "Name",
+                "Meaning",
+                "Part of",
+                "Carried by",
+            ]>{labels.into_iter().map(row).collect_view()}</Table>
+            <Pager total />
+        }
+        .into_any()
     };
     let define = move |_| editing.set(Some((kind(), Label { name: String::new(), definition: None, carriers: 0 })));
     view! {
         <Page title=Signal::derive(move || title(kind()).to_owned())>
             <div class="flex flex-wrap items-start justify-between gap-x-4 border-b">
                 <Tabs current=here.text("kind") tabs=LabelKind::ALL.map(tab).into() />
-                {may(Action::Curate).then(|| view! { <button class="button mb-1" on:click=define>{move || format!("Define a new {}", <&str>::from(kind()))}</button> })}
+                {may(Action::Curate)
+                    .then(|| {
+                        view! {
+                            <button class="button mb-1" on:click=define>
+                                {move || format!("Define a new {}", <&str>::from(kind()))}
+                            </button>
+                        }
+                    })}
             </div>
             <div class="card">{loaded(labels, show)}</div>
         </Page>
@@ -87,33 +112,70 @@ pub fn LabelPage() -> impl IntoView {
         let related = move |heading: &'static str, names: Vec<String>| {
             let is_shown = !names.is_empty();
             let badges = names.into_iter().map(|name| view! { <LabelBadge kind name /> }).collect_view();
-            is_shown.then(|| view! { <div class="flex flex-wrap items-center gap-1"><span class="mr-1 text-muted">{heading}</span>{badges}</div> })
+            is_shown.then(|| {
+                view! {
+                    <div class="flex flex-wrap items-center gap-1">
+                        <span class="mr-1 text-muted">{heading}</span>
+                        {badges}
+                    </div>
+                }
+            })
         };
         let row = |Carrier { link, column }: Carrier| {
-            view! { <li class="flex items-center gap-2 px-4 py-1.5"><NodeName link />{column.map(|name| view! { <span class="shrink-0 text-muted">"column "<span class="name text-ink">{name}</span></span> })}</li> }
+            view! {
+                <li class="flex items-center gap-2 px-4 py-1.5">
+                    <NodeName link />
+                    {column
+                        .map(|name| {
+                            view! {
+                                <span class="shrink-0 text-muted">
+                                    "column "<span class="name text-ink">{name}</span>
+                                </span>
+                            }
+                        })}
+                </li>
+            }
         };
         let (name, label) = (label.name.clone(), StoredValue::new(label));
         let edit = move || {
-            may_curate.then(|| view! { <button class="button h-7" on:click=move |_| editing.set(Some((kind, label.get_value())))>"Edit"</button> })
+            may_curate.then(|| {
+                view! {
+                    <button class="button h-7" on:click=move |_| editing.set(Some((kind, label.get_value())))>
+                        "Edit"
+                    </button>
+                }
+            })
         };
         view! {
             <Page title=name trail=vec![(title(kind).to_owned(), tab(kind).2)]>
                 <Card title="Meaning" action=edit>
                     <div class="flex flex-col gap-2 px-4 py-3">
-                        {if description.is_empty() { view! { <p class="text-muted">"Nobody has defined this yet."</p> }.into_any() } else { view! { <Markdown text=description /> }.into_any() }}
-                        {related("Part of", parent.into_iter().collect())}
-                        {related("Includes", children)}
+                        {if description.is_empty() {
+                            view! { <p class="text-muted">"Nobody has defined this yet."</p> }.into_any()
+                        } else {
+                            view! { <Markdown text=description /> }.into_any()
+                        }} {related("Part of", parent.into_iter().collect())} {related("Includes", children)}
                     </div>
                 </Card>
                 <Card title="Carried by" count=grouped(total)>
-                    {(total == 0).then(|| view! { <Empty glyph=label_glyph(kind) title="Nothing that you can see carries this">"A steward can put it on a dataset's page, or on many search results at once."</Empty> })}
+                    {(total == 0)
+                        .then(|| {
+                            view! {
+                                <Empty glyph=label_glyph(kind) title="Nothing that you can see carries this">
+                                    "A steward can put it on a dataset's page, or on many search results at once."
+                                </Empty>
+                            }
+                        })}
                     <ul class="py-1.5 empty:hidden">{carriers.into_iter().map(row).collect_view()}</ul>
                     <Pager total />
                 </Card>
             </Page>
         }
     };
-    view! { {loaded(carriers, show)}<DefinitionDialog editing /> }
+    view! {
+        {loaded(carriers, show)}
+        <DefinitionDialog editing />
+    }
 }
 
 #[component]
@@ -146,12 +208,35 @@ fn DefinitionDialog(editing: RwSignal<Option<(LabelKind, Label)>>) -> impl IntoV
             }))
         };
         view! {
-            <Dialog title=format!("Define a {}", <&str>::from(kind)).replace("a owner", "an owner") task on_submit=save on_close=move || editing.set(None)
-                aside=move || is_defined.then(|| view! { <DeleteButton on_delete=move || send(None) /> })>
+            <Dialog
+                title=format!("Define a {}", <&str>::from(kind)).replace("a owner", "an owner")
+                task
+                on_submit=save
+                on_close=move || editing.set(None)
+                aside=move || is_defined.then(|| view! { <DeleteButton on_delete=move || send(None) /> })
+            >
                 <TextField label="Name" value=name required=true fixed=!is_new />
-                <Field label="Meaning"><textarea rows="5" class="field h-auto py-1.5" placeholder="Markdown works here" bind:value=description /></Field>
+                <Field label="Meaning">
+                    <textarea
+                        rows="5"
+                        class="field h-auto py-1.5"
+                        placeholder="Markdown works here"
+                        bind:value=description
+                    />
+                </Field>
                 <TextField label="Part of" value=parent hint="A broader one of the same kind, if there is one." />
-                {move || theirs.get().map(|text| view! { <div class="rounded-md border p-2"><p class="text-xs text-muted">"Saving again replaces theirs:"</p><Markdown text /></div> })}
+                {move || {
+                    theirs
+                        .get()
+                        .map(|text| {
+                            view! {
+                                <div class="rounded-md border p-2">
+                                    <p class="text-xs text-muted">"Saving again replaces theirs:"</p>
+                                    <Markdown text />
+                                </div>
+                            }
+                        })
+                }}
             </Dialog>
         }
     };

@@ -39,7 +39,16 @@ fn address(list: MyList) -> String {
 pub fn MyCard(list: MyList) -> impl IntoView {
     let objects = watch(|| (), move |()| api::list_my_objects(list, 1, ON_HOME));
     view! {
-        <Card title=title(list) action=move || view! { <a class="link" href=address(list) aria-label=format!("All of {}", title(list))>"All"</a> }>
+        <Card
+            title=title(list)
+            action=move || {
+                view! {
+                    <a class="link" href=address(list) aria-label=format!("All of {}", title(list))>
+                        "All"
+                    </a>
+                }
+            }
+        >
             {loaded(objects, move |objects| view! { <Objects list objects /> })}
         </Card>
     }
@@ -52,17 +61,32 @@ pub fn MyObjectsPage() -> impl IntoView {
     let (list, page) = (move || chosen.get().unwrap_or_default(), move || page.get().unwrap_or(1));
     let objects = watch(move || (list(), page()), |(list, page)| api::list_my_objects(list, page, DEFAULT_PAGE_ITEMS));
     let show = move |objects: MyObjects| {
-        let step = |label: &'static str, to: u32| view! { <a class="button" href=here.but(&[("page", &to.to_string())])>{label}</a> };
+        let step = |label: &'static str, to: u32| {
+            view! {
+                <a class="button" href=here.but(&[("page", &to.to_string())])>
+                    {label}
+                </a>
+            }
+        };
         let (previous, next) =
             ((page() > 1).then(|| step("Previous", page() - 1)), objects.has_more.then(|| step("Next", page() + 1)));
         view! {
             <Objects list=list() objects />
-            {(previous.is_some() || next.is_some()).then(|| view! { <div class="flex justify-end gap-2 border-t px-4 py-2">{previous}{next}</div> })}
+            {(previous.is_some() || next.is_some())
+                .then(|| view! { <div class="flex justify-end gap-2 border-t px-4 py-2">{previous}{next}</div> })}
         }
     };
     view! {
-        <Page title=Signal::derive(move || title(list()).to_owned()) lead="What your owners own, and what is one hop from it that they do not.">
-            <div class="border-b"><Tabs current=here.text("list") tabs=LISTS.map(|list| (parameter(list), title(list), address(list))).into() /></div>
+        <Page
+            title=Signal::derive(move || title(list()).to_owned())
+            lead="What your owners own, and what is one hop from it that they do not."
+        >
+            <div class="border-b">
+                <Tabs
+                    current=here.text("list")
+                    tabs=LISTS.map(|list| (parameter(list), title(list), address(list))).into()
+                />
+            </div>
             <div class="card">{loaded(objects, show)}</div>
         </Page>
     }
@@ -83,21 +107,45 @@ fn Objects(list: MyList, objects: MyObjects) -> impl IntoView {
         None => view! { <ul class="py-1.5">{objects.nodes.into_iter().map(row).collect_view()}</ul> }.into_any(),
         Some(EmptyReason::NoOwner) => {
             let advice = match may(Action::Admin) {
-                true => view! { <a class="link" href="/admin">"Bind your user"</a>" to a person or a team." }.into_any(),
+                true => view! {
+                    <a class="link" href="/admin">
+                        "Bind your user"
+                    </a>
+                    " to a person or a team."
+                }
+                .into_any(),
                 false => "Ask an admin to bind you to a person or a team.".into_any(),
             };
-            view! { <Empty glyph=LuUserRoundX title="You are not bound to an owner">{advice}</Empty> }.into_any()
+            view! {
+                <Empty glyph=LuUserRoundX title="You are not bound to an owner">
+                    {advice}
+                </Empty>
+            }
+            .into_any()
         }
         Some(EmptyReason::OwnsNothing) => view! {
-            <Empty glyph=LuUsers title="Your owners own nothing yet">"Nothing that you can see names them. A steward can set the owners on any dataset's page."</Empty>
+            <Empty glyph=LuUsers title="Your owners own nothing yet">
+                "Nothing that you can see names them. A steward can set the owners on any dataset's page."
+            </Empty>
         }
         .into_any(),
         Some(EmptyReason::NoNeighbours) => {
             let (title, words) = match list {
-                MyList::Upstream => ("Nothing upstream is someone else's", "As far as you can see, what you own is built only from what you own."),
-                _ => ("Nothing downstream is someone else's", "As far as you can see, nobody else builds on what you own."),
+                MyList::Upstream => (
+                    "Nothing upstream is someone else's",
+                    "As far as you can see, what you own is built only from what you own.",
+                ),
+                _ => (
+                    "Nothing downstream is someone else's",
+                    "As far as you can see, nobody else builds on what you own.",
+                ),
             };
-            view! { <Empty glyph=LuWaypoints title>{words}</Empty> }.into_any()
+            view! {
+                <Empty glyph=LuWaypoints title>
+                    {words}
+                </Empty>
+            }
+            .into_any()
         }
     }
 }

@@ -12,6 +12,12 @@ pub fn NotFoundPage() -> impl IntoView {
     }
     view! {
         <Title text="Not found" />
-        <Empty glyph=LuSearchX title="There is no such page">"Check the address, or "<a class="link" href="/">"go home"</a>"."</Empty>
+        <Empty glyph=LuSearchX title="There is no such page">
+            "Check the address, or "
+            <a class="link" href="/">
+                "go home"
+            </a>
+            "."
+        </Empty>
     }
 }

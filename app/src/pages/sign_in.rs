@@ -17,9 +17,18 @@ pub fn SignInPage() -> impl IntoView {
     view! {
         <Door title="Sign in" action="/sign-in">
             <input type="hidden" name="next" value=next />
-            <Field label="Password"><input class="field" type="password" name="password" autocomplete="current-password" required /></Field>
+            <Field label="Password">
+                <input class="field" type="password" name="password" autocomplete="current-password" required />
+            </Field>
             <button class="button button-primary">"Sign in"</button>
-            {has_provider.then(|| view! { <a class="button" rel="external" href=provider>"Continue with single sign-on"</a> })}
+            {has_provider
+                .then(|| {
+                    view! {
+                        <a class="button" rel="external" href=provider>
+                            "Continue with single sign-on"
+                        </a>
+                    }
+                })}
         </Door>
     }
 }
@@ -49,7 +58,14 @@ pub fn NewPassword(label: &'static str) -> impl IntoView {
     let fewest = *PASSWORD_CHARS.start();
     view! {
         <Field label hint=format!("At least {fewest} characters.")>
-            <input class="field" type="password" name="password" autocomplete="new-password" minlength=fewest required />
+            <input
+                class="field"
+                type="password"
+                name="password"
+                autocomplete="new-password"
+                minlength=fewest
+                required
+            />
         </Field>
     }
 }
@@ -67,12 +83,24 @@ fn Door(title: &'static str, action: &'static str, children: Children) -> impl I
     view! {
         <Title text=title />
         <main class="flex min-h-dvh flex-col items-center justify-center gap-6 p-4 pb-24">
-            <p class="flex items-center gap-2 text-lg font-semibold tracking-tight"><Logo />"Catchment"</p>
+            <p class="flex items-center gap-2 text-lg font-semibold tracking-tight">
+                <Logo />
+                "Catchment"
+            </p>
             <form method="post" action=action class="card flex w-full max-w-sm flex-col gap-4 p-6 shadow-xs">
                 <h1 class="text-base font-semibold">{title}</h1>
                 <Refused />
                 <Field label="User name">
-                    <input class="field" name="name" value=name autocomplete="username" autocapitalize="none" maxlength=LABEL_CHARS required autofocus />
+                    <input
+                        class="field"
+                        name="name"
+                        value=name
+                        autocomplete="username"
+                        autocapitalize="none"
+                        maxlength=LABEL_CHARS
+                        required
+                        autofocus
+                    />
                 </Field>
                 {children()}
             </form>

@@ -22,16 +22,22 @@ pub fn Dialog(
         on_submit.run(());
     };
     view! {
-        <dialog node_ref=dialog aria-label=title.clone() on:close=move |_| on_close.run(())
-            class="card m-auto w-[min(34rem,calc(100vw-2rem))] text-ink shadow-xl backdrop:bg-[#000]/40">
+        <dialog
+            node_ref=dialog
+            aria-label=title.clone()
+            on:close=move |_| on_close.run(())
+            class="card m-auto w-[min(34rem,calc(100vw-2rem))] text-ink shadow-xl backdrop:bg-[#000]/40"
+        >
             <form class="flex flex-col gap-4 p-5" on:submit=submitted>
                 <h2 class="text-base font-semibold wrap-anywhere">{title.clone()}</h2>
                 {children()}
                 {task.notice()}
                 <div class="flex gap-2">
-                    {aside.run()}
-                    <button type="button" class="button ml-auto" on:click=move |_| on_close.run(())>"Cancel"</button>
-                    <button class="button button-primary" disabled=task.is_pending>{submit}</button>
+                    {aside.run()} <button type="button" class="button ml-auto" on:click=move |_| on_close.run(())>
+                        "Cancel"
+                    </button> <button class="button button-primary" disabled=task.is_pending>
+                        {submit}
+                    </button>
                 </div>
             </form>
         </dialog>
@@ -43,8 +49,12 @@ pub fn Dialog(
 pub fn DeleteButton(#[prop(into)] on_delete: Callback<()>) -> impl IntoView {
     let is_armed = RwSignal::new(false);
     view! {
-        <button type="button" class="button text-bad" on:blur=move |_| is_armed.set(false)
-            on:click=move |_| if is_armed.get() { on_delete.run(()) } else { is_armed.set(true) }>
+        <button
+            type="button"
+            class="button text-bad"
+            on:blur=move |_| is_armed.set(false)
+            on:click=move |_| if is_armed.get() { on_delete.run(()) } else { is_armed.set(true) }
+        >
             {move || if is_armed.get() { "Really delete?" } else { "Delete" }}
         </button>
     }

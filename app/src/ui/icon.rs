@@ -8,8 +8,19 @@ pub type Glyph = icondata_core::Icon;
 #[component]
 pub fn Icon(glyph: Glyph, #[prop(optional)] class: &'static str) -> impl IntoView {
     view! {
-        <svg aria-hidden="true" viewBox="0 0 24 24" width="16" height="16" fill="none" stroke="currentColor" stroke-width="1.75"
-            stroke-linecap="round" stroke-linejoin="round" class=format!("shrink-0 {class}") inner_html=glyph.data />
+        <svg
+            aria-hidden="true"
+            viewBox="0 0 24 24"
+            width="16"
+            height="16"
+            fill="none"
+            stroke="currentColor"
+            stroke-width="1.75"
+            stroke-linecap="round"
+            stroke-linejoin="round"
+            class=format!("shrink-0 {class}")
+            inner_html=glyph.data
+        />
     }
 }
 

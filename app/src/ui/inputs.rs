@@ -19,7 +19,18 @@ pub fn TextField(
     #[prop(optional)] required: bool,
     #[prop(optional)] fixed: bool,
 ) -> impl IntoView {
-    view! { <Field label hint><input class="field read-only:bg-sunken" type=kind bind:value=value required=required readonly=fixed autocomplete="off" /></Field> }
+    view! {
+        <Field label hint>
+            <input
+                class="field read-only:bg-sunken"
+                type=kind
+                bind:value=value
+                required=required
+                readonly=fixed
+                autocomplete="off"
+            />
+        </Field>
+    }
 }
 
 /// Each option is its value and its label.
@@ -30,17 +41,30 @@ pub fn Choice(
     options: Vec<(String, String)>,
     #[prop(optional)] name: Option<&'static str>,
 ) -> impl IntoView {
-    let option = move |(own, label): (String, String)| view! { <option value=own.clone() selected=move || *value.read() == own>{label}</option> };
+    let option = move |(own, label): (String, String)| {
+        view! {
+            <option value=own.clone() selected=move || *value.read() == own>
+                {label}
+            </option>
+        }
+    };
     view! {
         <Field label>
-            <select class="field px-1.5" name=name on:change:target=move |event| value.set(event.target().value())>{options.into_iter().map(option).collect_view()}</select>
+            <select class="field px-1.5" name=name on:change:target=move |event| value.set(event.target().value())>
+                {options.into_iter().map(option).collect_view()}
+            </select>
         </Field>
     }
 }
 
 #[component]
 pub fn Checkbox(#[prop(into)] label: String, value: RwSignal<bool>) -> impl IntoView {
-    view! { <label class="flex items-center gap-2"><input type="checkbox" class="accent-accent" bind:checked=value />{label}</label> }
+    view! {
+        <label class="flex items-center gap-2">
+            <input type="checkbox" class="accent-accent" bind:checked=value />
+            {label}
+        </label>
+    }
 }
 
 /// A list of names, each a chip. What is still being typed counts too, so that Save never loses it.
@@ -75,16 +99,32 @@ pub fn Names(
         view! {
             <span class="badge h-6 pr-0 text-ink">
                 <span class="truncate">{name.clone()}</span>
-                <button type="button" class="button-quiet size-6 rounded-full" aria-label=format!("Remove {name}") on:click=remove><Icon glyph=LuX class="size-3" /></button>
+                <button
+                    type="button"
+                    class="button-quiet size-6 rounded-full"
+                    aria-label=format!("Remove {name}")
+                    on:click=remove
+                >
+                    <Icon glyph=LuX class="size-3" />
+                </button>
             </span>
         }
     };
     view! {
         <div class="field flex h-auto min-h-8 flex-wrap items-center gap-1 px-1 py-0.5 focus-within:outline-2 focus-within:-outline-offset-1 focus-within:outline-accent">
             {move || chips.get().into_iter().enumerate().map(chip).collect_view()}
-            <input aria-label=label class="h-6 w-20 flex-1 px-1.5 outline-none placeholder:text-muted" placeholder="Type, then Enter" list=suggest.map(list_id)
-                prop:value=typed on:keydown=key on:input:target=move |event| { typed.set(event.target().value()); on_change.run((all(),)); } />
-            {suggest.map(|kind| view! { <Suggestions kind /> })}
+            <input
+                aria-label=label
+                class="h-6 w-20 flex-1 px-1.5 outline-none placeholder:text-muted"
+                placeholder="Type, then Enter"
+                list=suggest.map(list_id)
+                prop:value=typed
+                on:keydown=key
+                on:input:target=move |event| {
+                    typed.set(event.target().value());
+                    on_change.run((all(),));
+                }
+            /> {suggest.map(|kind| view! { <Suggestions kind /> })}
         </div>
     }
 }
@@ -119,11 +159,19 @@ pub fn Suggestions(kind: LabelKind) -> impl IntoView {
             names.try_set(known.map(|known| known.labels).unwrap_or_default());
         });
     });
-    view! { <datalist id=list_id(kind)>{move || names.get().into_iter().map(|label| view! { <option value=label.name /> }).collect_view()}</datalist> }
+    view! {
+        <datalist id=list_id(
+            kind,
+        )>{move || names.get().into_iter().map(|label| view! { <option value=label.name /> }).collect_view()}</datalist>
+    }
 }
 
 /// A button that is only an icon.
 #[component]
 pub fn IconButton(glyph: Glyph, #[prop(into)] label: String) -> impl IntoView {
-    view! { <button type="button" class="button-quiet size-6" aria-label=label.clone() title=label><Icon glyph class="size-3.5" /></button> }
+    view! {
+        <button type="button" class="button-quiet size-6" aria-label=label.clone() title=label>
+            <Icon glyph class="size-3.5" />
+        </button>
+    }
 }

@@ -42,8 +42,9 @@ pub fn Page(
         <Title text=move || title.get() />
         <div class="mx-auto flex w-full max-w-6xl flex-col gap-4 p-4 md:p-6">
             <div>
-                {move || Some(trail.get()).filter(|trail| !trail.is_empty()).map(|trail| view! { <Breadcrumbs trail /> })}
-                <h1 class="text-xl font-semibold tracking-tight wrap-anywhere">{title}</h1>
+                {move || {
+                    Some(trail.get()).filter(|trail| !trail.is_empty()).map(|trail| view! { <Breadcrumbs trail /> })
+                }} <h1 class="text-xl font-semibold tracking-tight wrap-anywhere">{title}</h1>
                 {lead.map(|lead| view! { <p class="mt-1 text-muted">{lead}</p> })}
             </div>
             {children()}
@@ -53,8 +54,19 @@ pub fn Page(
 
 #[component]
 pub fn Breadcrumbs(trail: Vec<(String, String)>) -> impl IntoView {
-    let step = |(place, (name, href)): (usize, (String, String))| view! { {(place > 0).then_some(" / ")}<a class="hover:text-ink" href=href>{name}</a> };
-    view! { <nav aria-label="Breadcrumbs" class="mb-1 truncate text-xs text-muted">{trail.into_iter().enumerate().map(step).collect_view()}</nav> }
+    let step = |(place, (name, href)): (usize, (String, String))| {
+        view! {
+            {(place > 0).then_some(" / ")}
+            <a class="hover:text-ink" href=href>
+                {name}
+            </a>
+        }
+    };
+    view! {
+        <nav aria-label="Breadcrumbs" class="mb-1 truncate text-xs text-muted">
+            {trail.into_iter().enumerate().map(step).collect_view()}
+        </nav>
+    }
 }
 
 #[component]
@@ -82,7 +94,9 @@ pub fn Table(headings: &'static [&'static str], children: Children) -> impl Into
     view! {
         <div class="overflow-x-auto" tabindex="0">
             <table class="table-view">
-                <thead><tr>{headings.iter().map(|&heading| view! { <th scope="col">{heading}</th> }).collect_view()}</tr></thead>
+                <thead>
+                    <tr>{headings.iter().map(|&heading| view! { <th scope="col">{heading}</th> }).collect_view()}</tr>
+                </thead>
                 <tbody>{children()}</tbody>
             </table>
         </div>
@@ -96,10 +110,10 @@ pub fn Badge(
     children: Children,
 ) -> impl IntoView {
     view! {
-        <span class=format!("badge {}", tone.class())>
-            {glyph.map(|glyph| view! { <Icon glyph class="size-3" /> })}
-            <span class="truncate">{children()}</span>
-        </span>
+        <span class=format!(
+            "badge {}",
+            tone.class(),
+        )>{glyph.map(|glyph| view! { <Icon glyph class="size-3" /> })} <span class="truncate">{children()}</span></span>
     }
 }
 
@@ -108,7 +122,9 @@ pub fn Badge(
 pub fn Empty(glyph: Glyph, #[prop(into)] title: String, children: Children) -> impl IntoView {
     view! {
         <div class="m-auto flex max-w-md flex-col items-center gap-1 px-4 py-8 text-center">
-            <span class="mb-2 rounded-full bg-sunken p-2.5 text-muted"><Icon glyph class="size-5" /></span>
+            <span class="mb-2 rounded-full bg-sunken p-2.5 text-muted">
+                <Icon glyph class="size-5" />
+            </span>
             <p class="font-medium wrap-anywhere">{title}</p>
             <p class="text-muted wrap-anywhere">{children()}</p>
         </div>
@@ -124,7 +140,10 @@ pub fn Notice(#[prop(optional)] tone: Tone, children: Children) -> impl IntoView
         Tone::Neutral | Tone::Accent => LuInfo,
     };
     view! {
-        <div role=if tone == Tone::Bad { "alert" } else { "status" } class=format!("flex gap-2 rounded-md border border-current/25 bg-current/6 px-3 py-2 {}", tone.class())>
+        <div
+            role=if tone == Tone::Bad { "alert" } else { "status" }
+            class=format!("flex gap-2 rounded-md border border-current/25 bg-current/6 px-3 py-2 {}", tone.class())
+        >
             <Icon glyph class="mt-0.5" />
             <div class="min-w-0 flex-1 text-ink wrap-anywhere">{children()}</div>
         </div>
@@ -136,7 +155,10 @@ pub fn Notice(#[prop(optional)] tone: Tone, children: Children) -> impl IntoView
 pub fn Field(label: &'static str, #[prop(optional, into)] hint: Option<String>, children: Children) -> impl IntoView {
     view! {
         <div class="flex min-w-0 flex-col gap-1">
-            <label class="flex flex-col gap-1"><span class="font-medium">{label}</span>{children()}</label>
+            <label class="flex flex-col gap-1">
+                <span class="font-medium">{label}</span>
+                {children()}
+            </label>
             {hint.filter(|hint| !hint.is_empty()).map(|hint| view! { <p class="text-xs text-muted">{hint}</p> })}
         </div>
     }

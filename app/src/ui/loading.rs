@@ -33,11 +33,19 @@ fn failed(failure: &Failure) -> AnyView {
             <Title text="Not found" />
             <Empty glyph=LuSearchX title="There is nothing here">
                 "It does not exist, or your persona does not reach it. Search for it by name, or "
-                <a class="link" href="/catalog">"browse the catalog"</a>"."
+                <a class="link" href="/catalog">
+                    "browse the catalog"
+                </a>
+                "."
             </Empty>
         }
         .into_any();
     }
     let message = describe(failure);
-    view! { <div class="p-4"><Notice tone=Tone::Bad>{message}</Notice></div> }.into_any()
+    view! {
+        <div class="p-4">
+            <Notice tone=Tone::Bad>{message}</Notice>
+        </div>
+    }
+    .into_any()
 }

@@ -14,7 +14,11 @@ pub fn NodeName(link: NodeLink, #[prop(optional)] bare: bool) -> impl IntoView {
     view! {
         <span class="inline-flex max-w-full min-w-0 items-baseline gap-1.5">
             <Icon glyph=kind_glyph(link.kind) class="size-3.5 translate-y-0.5 text-muted" />
-            <a href=urls::page_of(&link.reference) title=title class="name max-w-[calc(100%-1.25rem)] shrink-0 truncate text-ink hover:text-accent hover:underline">
+            <a
+                href=urls::page_of(&link.reference)
+                title=title
+                class="name max-w-[calc(100%-1.25rem)] shrink-0 truncate text-ink hover:text-accent hover:underline"
+            >
                 {shortened(&link.name, LONGEST_NAME)}
             </a>
             {(!bare).then(|| view! { <span class="truncate text-xs text-muted">{place}</span> })}

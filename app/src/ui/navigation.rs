@@ -11,13 +11,20 @@ use crate::urls::Here;
 pub fn Tabs(current: Memo<String>, tabs: Vec<(&'static str, &'static str, String)>) -> impl IntoView {
     let tab = |(value, label, href): (&'static str, &'static str, String)| {
         view! {
-            <a href=href aria-current=move || (*current.read() == value).then_some("page")
-                class="-mb-px flex h-9 shrink-0 items-center border-b-2 border-transparent font-medium text-muted hover:text-ink aria-[current]:border-accent aria-[current]:text-ink">
+            <a
+                href=href
+                aria-current=move || (*current.read() == value).then_some("page")
+                class="-mb-px flex h-9 shrink-0 items-center border-b-2 border-transparent font-medium text-muted hover:text-ink aria-[current]:border-accent aria-[current]:text-ink"
+            >
                 {label}
             </a>
         }
     };
-    view! { <nav aria-label="Tabs" class="flex flex-wrap gap-x-5">{tabs.into_iter().map(tab).collect_view()}</nav> }
+    view! {
+        <nav aria-label="Tabs" class="flex flex-wrap gap-x-5">
+            {tabs.into_iter().map(tab).collect_view()}
+        </nav>
+    }
 }
 
 /// A choice between values of one query parameter. Each choice is its value and its label.
@@ -30,9 +37,21 @@ pub fn Segments(
     let here = Here::new();
     let current = here.text(parameter);
     let choice = move |&(value, label): &(&'static str, &'static str)| {
-        view! { <a data-noscroll href=move || here.but(&[(parameter, value)]) aria-current=move || (*current.read() == value).to_string()>{label}</a> }
+        view! {
+            <a
+                data-noscroll
+                href=move || here.but(&[(parameter, value)])
+                aria-current=move || (*current.read() == value).to_string()
+            >
+                {label}
+            </a>
+        }
     };
-    view! { <div role="group" aria-label=label class="segments">{choices.iter().map(choice).collect_view()}</div> }
+    view! {
+        <div role="group" aria-label=label class="segments">
+            {choices.iter().map(choice).collect_view()}
+        </div>
+    }
 }
 
 /// Steps through a list by a query parameter that holds the offset.
@@ -48,13 +67,26 @@ pub fn Pager(
     move || {
         let first = u64::from(offset.get().unwrap_or(0));
         let step = |label: &'static str, to: u64| {
-            view! { <a class="button" data-noscroll=parameter != "offset" href=here.but(&[(parameter, &if to == 0 { String::new() } else { to.to_string() })])>{label}</a> }
+            view! {
+                <a
+                    class="button"
+                    data-noscroll=parameter != "offset"
+                    href=here.but(&[(parameter, &if to == 0 { String::new() } else { to.to_string() })])
+                >
+                    {label}
+                </a>
+            }
         };
         (total > size || first > 0).then(|| {
             view! {
                 <nav aria-label="Pages" class="flex items-center gap-2 border-t px-4 py-2">
                     <span class="mr-auto text-muted tabular-nums">
-                        {format!("{}–{} of {}", grouped((first + 1).min(total)), grouped((first + size).min(total)), grouped(total))}
+                        {format!(
+                            "{}–{} of {}",
+                            grouped((first + 1).min(total)),
+                            grouped((first + size).min(total)),
+                            grouped(total),
+                        )}
                     </span>
                     {(first > 0).then(|| step("Previous", first.saturating_sub(size)))}
                     {(first + size < total).then(|| step("Next", first + size))}

@@ -22,7 +22,11 @@ pub fn Sql(#[prop(into)] text: String) -> impl IntoView {
         rest = &rest[length..];
     }
     let pieces = pieces.into_iter().map(|(class, piece)| view! { <span class=class>{piece}</span> });
-    view! { <pre class="code max-h-96" tabindex="0"><code>{pieces.collect_view()}</code></pre> }
+    view! {
+        <pre class="code max-h-96" tabindex="0">
+            <code>{pieces.collect_view()}</code>
+        </pre>
+    }
 }
 
 /// The class and length of the token at the start of `text`.

@@ -9,7 +9,11 @@ use super::counted;
 #[component]
 pub fn Time(at: Timestamp) -> impl IntoView {
     let exact = Timestamp(at.0 - at.0.rem_euclid(1_000_000)).to_string().replace('T', " ").replace('Z', " UTC");
-    view! { <time datetime=at.to_string() title=exact class="whitespace-nowrap">{ago(Timestamp::now().since(at))}</time> }
+    view! {
+        <time datetime=at.to_string() title=exact class="whitespace-nowrap">
+            {ago(Timestamp::now().since(at))}
+        </time>
+    }
 }
 
 fn ago(passed: Duration) -> String {

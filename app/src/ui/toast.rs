@@ -52,5 +52,9 @@ pub fn CopyButton(what: &'static str, #[prop(into)] text: String) -> impl IntoVi
         }
     };
     let label = format!("Copy {what}");
-    view! { <button type="button" class="button-quiet" aria-label=label.clone() title=label on:click=copy><Icon glyph=LuCopy class="size-3.5" /></button> }
+    view! {
+        <button type="button" class="button-quiet" aria-label=label.clone() title=label on:click=copy>
+            <Icon glyph=LuCopy class="size-3.5" />
+        </button>
+    }
 }

@@ -13,10 +13,14 @@ pub fn Connections() -> impl IntoView {
     let row = move |ConnectionSummary { name, kind, addresses, datasets, jobs }: ConnectionSummary| {
         view! {
             <tr>
-                {name_cell(name, ConnectionSettings { kind: kind.clone(), addresses: Some(addresses.clone()) }, editing)}
-                <td>{kind}</td>
-                {list_cell(addresses)}
-                <td class="tabular-nums">{grouped(datasets)}</td>
+                {name_cell(
+                    name,
+                    ConnectionSettings {
+                        kind: kind.clone(),
+                        addresses: Some(addresses.clone()),
+                    },
+                    editing,
+                )} <td>{kind}</td> {list_cell(addresses)} <td class="tabular-nums">{grouped(datasets)}</td>
                 <td class="tabular-nums">{grouped(jobs)}</td>
             </tr>
         }
@@ -32,16 +36,44 @@ pub fn Connections() -> impl IntoView {
             });
         };
         view! {
-            <Dialog title=if is_new { "New connection" } else { "Edit connection" } task on_submit=save on_close=move || editing.set(None)>
+            <Dialog
+                title=if is_new { "New connection" } else { "Edit connection" }
+                task
+                on_submit=save
+                on_close=move || editing.set(None)
+            >
                 <TextField label="Name" value=name required=true fixed=!is_new />
-                <TextField label="Kind" value=kind required=true fixed=!is_new hint="Such as postgres, snowflake or s3." />
-                <NamesField label="Addresses" value=addresses hint="Such as postgres://db:5432. Adding one that sources have used joins their lineage to this connection's." />
+                <TextField
+                    label="Kind"
+                    value=kind
+                    required=true
+                    fixed=!is_new
+                    hint="Such as postgres, snowflake or s3."
+                />
+                <NamesField
+                    label="Addresses"
+                    value=addresses
+                    hint="Such as postgres://db:5432. Adding one that sources have used joins their lineage to this connection's."
+                />
             </Dialog>
         }
     };
     view! {
         <Card title="Connections" action=new_button("New connection", editing)>
-            {loaded(connections, move |all| view! { <Table headings=&["Name", "Kind", "Addresses", "Datasets", "Jobs"]>{all.into_iter().map(row).collect_view()}</Table> })}
+            {loaded(
+                connections,
+                move |all| {
+                    view! {
+                        <Table headings=&[
+                            "Name",
+                            "Kind",
+                            "Addresses",
+                            "Datasets",
+                            "Jobs",
+                        ]>{all.into_iter().map(row).collect_view()}</Table>
+                    }
+                },
+            )}
         </Card>
         {dialog(editing, form)}
     }

@@ -29,7 +29,16 @@ const TABS: [(&str, &str); 6] = [
 #[component]
 pub fn AdminPage() -> impl IntoView {
     if !may(Action::Admin) {
-        return view! { <Page title="Admin"><div class="card"><Empty glyph=LuLock title="This is for admins">"Your persona does not have the admin right."</Empty></div></Page> }.into_any();
+        return view! {
+            <Page title="Admin">
+                <div class="card">
+                    <Empty glyph=LuLock title="This is for admins">
+                        "Your persona does not have the admin right."
+                    </Empty>
+                </div>
+            </Page>
+        }
+        .into_any();
     }
     let tab = Here::new().text("tab");
     let content = move || match tab.read().as_str() {
@@ -42,7 +51,12 @@ pub fn AdminPage() -> impl IntoView {
     };
     view! {
         <Page title="Admin">
-            <div class="border-b"><Tabs current=tab tabs=TABS.map(|(tab, label)| (tab, label, urls::with("/admin", &[("tab", tab)]))).into() /></div>
+            <div class="border-b">
+                <Tabs
+                    current=tab
+                    tabs=TABS.map(|(tab, label)| (tab, label, urls::with("/admin", &[("tab", tab)]))).into()
+                />
+            </div>
             {content}
         </Page>
     }
@@ -53,19 +67,35 @@ pub fn AdminPage() -> impl IntoView {
 type Editing<T> = RwSignal<Option<(String, T)>>;
 
 fn new_button<T: Default + Send + Sync + 'static>(label: &'static str, editing: Editing<T>) -> ViewFn {
-    ViewFn::from(
-        move || view! { <button class="button h-7" on:click=move |_| editing.set(Some(Default::default()))>{label}</button> },
-    )
+    ViewFn::from(move || {
+        view! {
+            <button class="button h-7" on:click=move |_| editing.set(Some(Default::default()))>
+                {label}
+            </button>
+        }
+    })
 }
 
 /// The first cell of a row: the name, which opens the thing.
 fn name_cell<T: Clone + Send + Sync + 'static>(name: String, thing: T, editing: Editing<T>) -> impl IntoView {
     let text = name.clone();
-    view! { <td class="whitespace-nowrap"><button class="link font-medium" on:click=move |_| editing.set(Some((name.clone(), thing.clone())))>{text}</button></td> }
+    view! {
+        <td class="whitespace-nowrap">
+            <button class="link font-medium" on:click=move |_| editing.set(Some((name.clone(), thing.clone())))>
+                {text}
+            </button>
+        </td>
+    }
 }
 
 fn list_cell(values: Vec<String>) -> impl IntoView {
-    view! { <td><div class="flex flex-wrap gap-1">{values.into_iter().map(|value| view! { <Badge>{value}</Badge> }).collect_view()}</div></td> }
+    view! {
+        <td>
+            <div class="flex flex-wrap gap-1">
+                {values.into_iter().map(|value| view! { <Badge>{value}</Badge> }).collect_view()}
+            </div>
+        </td>
+    }
 }
 
 fn dialog<T: Clone + Send + Sync + 'static, V: IntoView + 'static>(

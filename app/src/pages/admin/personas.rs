@@ -28,7 +28,18 @@ pub fn Personas() -> impl IntoView {
     };
     view! {
         <Card title="Personas" action=new_button("New persona", editing)>
-            {loaded(personas, move |personas| view! { <Table headings=&["Name", "Reaches", "May"]>{personas.into_iter().map(row).collect_view()}</Table> })}
+            {loaded(
+                personas,
+                move |personas| {
+                    view! {
+                        <Table headings=&[
+                            "Name",
+                            "Reaches",
+                            "May",
+                        ]>{personas.into_iter().map(row).collect_view()}</Table>
+                    }
+                },
+            )}
         </Card>
         {dialog(editing, move |name, persona| view! { <PersonaDialog name persona editing /> })}
     }
@@ -48,16 +59,44 @@ fn PersonaDialog(name: String, persona: Persona, editing: Editing<Persona>) -> i
     let save = move || task.submit("Saved the persona", api::put_persona(trimmed(name), rights()), move |()| close());
     let delete = move || task.submit("Deleted the persona", api::delete_persona(name.get()), move |()| close());
     let sight = |seen: Vec<ConnectionSummary>| {
-        let row = |one: ConnectionSummary| view! { <li class="flex justify-between gap-2"><span class="name truncate">{one.name}</span><span class="shrink-0 text-muted">{format!("{}, {}", counted(one.datasets, "dataset"), counted(one.jobs, "job"))}</span></li> };
-        view! { {seen.is_empty().then(|| view! { <p class="text-muted">"Nothing at all."</p> })}<ul class="max-h-40 overflow-y-auto" tabindex="0">{seen.into_iter().map(row).collect_view()}</ul> }
+        let row = |one: ConnectionSummary| {
+            view! {
+                <li class="flex justify-between gap-2">
+                    <span class="name truncate">{one.name}</span>
+                    <span class="shrink-0 text-muted">
+                        {format!("{}, {}", counted(one.datasets, "dataset"), counted(one.jobs, "job"))}
+                    </span>
+                </li>
+            }
+        };
+        view! {
+            {seen.is_empty().then(|| view! { <p class="text-muted">"Nothing at all."</p> })}
+            <ul class="max-h-40 overflow-y-auto" tabindex="0">
+                {seen.into_iter().map(row).collect_view()}
+            </ul>
+        }
     };
     view! {
-        <Dialog title=if is_new { "New persona" } else { "Edit persona" } task on_submit=save on_close=close aside=move || (!is_new).then(|| view! { <DeleteButton on_delete=delete /> })>
+        <Dialog
+            title=if is_new { "New persona" } else { "Edit persona" }
+            task
+            on_submit=save
+            on_close=close
+            aside=move || (!is_new).then(|| view! { <DeleteButton on_delete=delete /> })
+        >
             <TextField label="Name" value=name required=true fixed=!is_new />
-            <NamesField label="Reaches" value=connections hint="Globs such as warehouse, lake/exports/* or !warehouse/dw.hr.*" />
+            <NamesField
+                label="Reaches"
+                value=connections
+                hint="Globs such as warehouse, lake/exports/* or !warehouse/dw.hr.*"
+            />
             <fieldset class="grid grid-cols-2 gap-1">
                 <legend class="mb-1 font-medium">"May"</legend>
-                {ACTIONS.iter().zip(ticked).map(|((_, label), value)| view! { <Checkbox label=*label value /> }).collect_view()}
+                {ACTIONS
+                    .iter()
+                    .zip(ticked)
+                    .map(|((_, label), value)| view! { <Checkbox label=*label value /> })
+                    .collect_view()}
             </fieldset>
             <section aria-label="What this persona sees" class="rounded-md bg-page p-3">
                 <h3 class="mb-1 font-medium">"What does this persona see?"</h3>

@@ -76,28 +76,57 @@ fn SignOnForm(settings: Option<SingleSignOn>) -> impl IntoView {
     let callback = format!("{}/sign-in/oidc/callback", visit().server_url);
     view! {
         <form class="flex max-w-3xl flex-col gap-4 p-4" on:submit=save>
-            <p class="flex flex-wrap items-center gap-1 text-muted">"Register this redirect address with your provider:"<code class="name text-ink wrap-anywhere">{callback.clone()}</code><CopyButton what="address" text=callback /></p>
+            <p class="flex flex-wrap items-center gap-1 text-muted">
+                "Register this redirect address with your provider:"
+                <code class="name text-ink wrap-anywhere">{callback.clone()}</code>
+                <CopyButton what="address" text=callback />
+            </p>
             <div class="grid gap-4 sm:grid-cols-2">
                 <TextField label="Issuer" value=issuer required=true hint="Such as https://login.example.com" />
                 <TextField label="Client ID" value=id required=true />
-                <TextField label="Client secret" value=secret hint="Where it is: env:NAME or file:PATH. It is never stored." />
+                <TextField
+                    label="Client secret"
+                    value=secret
+                    hint="Where it is: env:NAME or file:PATH. It is never stored."
+                />
                 <TextField label="Groups claim" value=claim hint="groups, if left empty." />
             </div>
             <NamesField label="Scopes" value=scopes />
-            <p class="text-muted">"The first matching group with a persona gives the persona, and every matching group its owners. * matches everyone. People who match no persona cannot sign in."</p>
+            <p class="text-muted">
+                "The first matching group with a persona gives the persona, and every matching group its owners. * matches everyone. People who match no persona cannot sign in."
+            </p>
             <For each=move || rows.get() key=|row| *row let:row>
                 <div class="grid items-start gap-2 rounded-md border p-3 sm:grid-cols-[1fr_1fr_1.5fr_auto]">
                     <TextField label="Group" value=row.group required=true />
                     <PersonaChoice value=row.persona />
                     <NamesField label="Owners" value=row.owners suggest=LabelKind::Owner />
-                    <IconButton glyph=LuTrash2 label="Remove this group" on:click=move |_| rows.write().retain(|other| *other != row) />
+                    <IconButton
+                        glyph=LuTrash2
+                        label="Remove this group"
+                        on:click=move |_| rows.write().retain(|other| *other != row)
+                    />
                 </div>
             </For>
             {task.notice()}
             <div class="flex flex-wrap gap-2">
-                <button type="button" class="button mr-auto" on:click=add>"Map another group"</button>
-                {is_on.then(|| view! { <button type="button" class="button" on:click=move |_| task.press("Turned single sign-on off", api::put_single_sign_on(None))>"Turn off"</button> })}
-                <button class="button button-primary" disabled=task.is_pending>"Save"</button>
+                <button type="button" class="button mr-auto" on:click=add>
+                    "Map another group"
+                </button>
+                {is_on
+                    .then(|| {
+                        view! {
+                            <button
+                                type="button"
+                                class="button"
+                                on:click=move |_| task.press("Turned single sign-on off", api::put_single_sign_on(None))
+                            >
+                                "Turn off"
+                            </button>
+                        }
+                    })}
+                <button class="button button-primary" disabled=task.is_pending>
+                    "Save"
+                </button>
             </div>
         </form>
     }

@@ -27,19 +27,44 @@ pub fn Users() -> impl IntoView {
         let tokens = here.but(&[("tokens", &name)]);
         view! {
             <tr>
-                {name_cell(name.clone(), settings, editing)}
-                <td>{persona}</td>
-                {list_cell(owners)}
-                <td class="text-muted">{email}</td>
-                <td class="text-muted" title=issuer.clone()>{issuer.is_some().then_some("Single sign-on")}</td>
-                <td><a class="link" href=tokens aria-label=format!("Tokens of {name}")>"Tokens"</a></td>
+                {name_cell(name.clone(), settings, editing)} <td>{persona}</td> {list_cell(owners)}
+                <td class="text-muted">{email}</td> <td class="text-muted" title=issuer.clone()>
+                    {issuer.is_some().then_some("Single sign-on")}
+                </td> <td>
+                    <a class="link" href=tokens aria-label=format!("Tokens of {name}")>
+                        "Tokens"
+                    </a>
+                </td>
             </tr>
         }
     };
     view! {
-        {move || Some(holder.get()).filter(|user| !user.is_empty()).map(|user| view! { <h2 class="font-semibold">{format!("Tokens of {user}")}</h2><Tokens user /> })}
+        {move || {
+            Some(holder.get())
+                .filter(|user| !user.is_empty())
+                .map(|user| {
+                    view! {
+                        <h2 class="font-semibold">{format!("Tokens of {user}")}</h2>
+                        <Tokens user />
+                    }
+                })
+        }}
         <Card title="Users" action=new_button("New user", editing)>
-            {loaded(users, move |users| view! { <Table headings=&["Name", "Persona", "Owners", "Email", "Signs in by", "API"]>{users.into_iter().map(row).collect_view()}</Table> })}
+            {loaded(
+                users,
+                move |users| {
+                    view! {
+                        <Table headings=&[
+                            "Name",
+                            "Persona",
+                            "Owners",
+                            "Email",
+                            "Signs in by",
+                            "API",
+                        ]>{users.into_iter().map(row).collect_view()}</Table>
+                    }
+                },
+            )}
         </Card>
         {dialog(editing, move |name, settings| view! { <UserDialog name settings editing /> })}
     }
@@ -59,10 +84,21 @@ fn UserDialog(name: String, settings: UserSettings, editing: Editing<UserSetting
     };
     let delete = move || task.submit("Deleted the user", api::delete_user(name.get()), move |()| close());
     view! {
-        <Dialog title=if is_new { "New user" } else { "Edit user" } task on_submit=save on_close=close aside=move || (!is_new).then(|| view! { <DeleteButton on_delete=delete /> })>
+        <Dialog
+            title=if is_new { "New user" } else { "Edit user" }
+            task
+            on_submit=save
+            on_close=close
+            aside=move || (!is_new).then(|| view! { <DeleteButton on_delete=delete /> })
+        >
             <TextField label="Name" value=name required=true fixed=!is_new />
             <PersonaChoice value=persona />
-            <NamesField label="Owners" value=owners suggest=LabelKind::Owner hint="What these people and teams own is this user's." />
+            <NamesField
+                label="Owners"
+                value=owners
+                suggest=LabelKind::Owner
+                hint="What these people and teams own is this user's."
+            />
             <TextField label="Email" value=email kind="email" hint="Binds them to any owner with this address." />
             <TextField label="Password" value=password kind="password" hint="Leave it empty to keep what they have." />
         </Dialog>

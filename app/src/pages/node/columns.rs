@@ -29,7 +29,9 @@ pub fn Columns(dataset: Text, columns: Vec<RecordColumn>, correcting: RwSignal<O
     if total == 0 {
         return view! {
             <Card title="Columns">
-                <Empty glyph=LuColumns3 title="No columns are known">"They appear once a source reports this dataset's schema or its column lineage."</Empty>
+                <Empty glyph=LuColumns3 title="No columns are known">
+                    "They appear once a source reports this dataset's schema or its column lineage."
+                </Empty>
             </Card>
         }
         .into_any();
@@ -44,7 +46,13 @@ pub fn Columns(dataset: Text, columns: Vec<RecordColumn>, correcting: RwSignal<O
             let (is_open, kept) = (Memo::new(move |_| *opened.read() == name), column.clone());
             view! {
                 <Row column=column.clone() here is_open />
-                {move || is_open.get().then(|| untrack(|| view! { <Details reference=reference.clone() column=kept.clone() correcting /> }))}
+                {move || {
+                    is_open
+                        .get()
+                        .then(|| untrack(|| {
+                            view! { <Details reference=reference.clone() column=kept.clone() correcting /> }
+                        }))
+                }}
             }
         };
         page.map(row).collect_view()
@@ -68,23 +76,45 @@ fn Row(column: RecordColumn, here: Here, is_open: Memo<bool>) -> impl IntoView {
     view! {
         <tr>
             <td class="whitespace-nowrap">
-                <a class="name -ml-1 inline-flex items-baseline gap-1 hover:text-accent" title=name.clone() data-noscroll aria-expanded=move || is_open.get().to_string()
-                    href=move || here.but(&[("column", if is_open.get() { "" } else { &own })])>
-                    {move || view! { <Icon glyph=if is_open.get() { LuChevronDown } else { LuChevronRight } class="size-3.5 translate-y-0.5 text-muted" /> }}
+                <a
+                    class="name -ml-1 inline-flex items-baseline gap-1 hover:text-accent"
+                    title=name.clone()
+                    data-noscroll
+                    aria-expanded=move || is_open.get().to_string()
+                    href=move || here.but(&[("column", if is_open.get() { "" } else { &own })])
+                >
+                    {move || {
+                        view! {
+                            <Icon
+                                glyph=if is_open.get() { LuChevronDown } else { LuChevronRight }
+                                class="size-3.5 translate-y-0.5 text-muted"
+                            />
+                        }
+                    }}
                     {shortened(&name, 40)}
                 </a>
             </td>
-            <td class="font-mono text-xs whitespace-nowrap text-muted" title=data_type.clone()>{shortened(&data_type, 28)}</td>
+            <td class="font-mono text-xs whitespace-nowrap text-muted" title=data_type.clone()>
+                {shortened(&data_type, 28)}
+            </td>
             <td class="w-1/2 min-w-48">
-                {notes.description.map(|text| view! { <div class=if is_borrowed { "text-muted italic" } else { "" }><Markdown text /></div> })}
+                {notes
+                    .description
+                    .map(|text| {
+                        view! {
+                            <div class=if is_borrowed { "text-muted italic" } else { "" }>
+                                <Markdown text />
+                            </div>
+                        }
+                    })}
                 <div class="flex flex-wrap items-center gap-x-1">
                     {notes.deprecation.map(|_| view! { <Badge tone=Tone::Warn>"Deprecated"</Badge> })}
-                    {badges(LabelKind::Term, notes.glossary_terms)}
-                    {badges(LabelKind::Tag, notes.tags)}
-                </div>
-                {inherited_from.map(|lender| view! { <Borrowed lender /> })}
+                    {badges(LabelKind::Term, notes.glossary_terms)} {badges(LabelKind::Tag, notes.tags)}
+                </div> {inherited_from.map(|lender| view! { <Borrowed lender /> })}
             </td>
-            <td class="w-1/2 min-w-56"><Origins sources /></td>
+            <td class="w-1/2 min-w-56">
+                <Origins sources />
+            </td>
         </tr>
     }
 }
@@ -102,8 +132,13 @@ fn Borrowed(lender: Lender) -> impl IntoView {
             <Icon glyph=LuCornerDownRight class="size-3 translate-y-0.5 text-upstream" />
             <span>
                 {what}
-                <a class="link font-mono" title=whereabouts(&source_dataset) href=urls::with("/node", &[("ref", &source_dataset), ("column", &source_column)])>{format!("{dataset}.{source_column}")}</a>
-                {format!(", {} upstream", counted(hops, "hop"))}
+                <a
+                    class="link font-mono"
+                    title=whereabouts(&source_dataset)
+                    href=urls::with("/node", &[("ref", &source_dataset), ("column", &source_column)])
+                >
+                    {format!("{dataset}.{source_column}")}
+                </a> {format!(", {} upstream", counted(hops, "hop"))}
             </span>
         </p>
     }
@@ -120,8 +155,13 @@ fn Origins(mut sources: Vec<ColumnOrigin>) -> impl IntoView {
     let more = sources.len().saturating_sub(SOURCES_SHOWN);
     let origin = |ColumnOrigin { dataset, column, how, .. }: ColumnOrigin| {
         view! {
-            <a href=urls::node(&dataset.reference) title=format!("{}, in {}", <&str>::from(how), whereabouts(&dataset.reference)) class="font-mono text-xs wrap-anywhere hover:text-accent hover:underline">
-                <span class="text-muted">{shortened(&dataset.name, 28)}"."</span>{column}
+            <a
+                href=urls::node(&dataset.reference)
+                title=format!("{}, in {}", <&str>::from(how), whereabouts(&dataset.reference))
+                class="font-mono text-xs wrap-anywhere hover:text-accent hover:underline"
+            >
+                <span class="text-muted">{shortened(&dataset.name, 28)}"."</span>
+                {column}
             </a>
         }
     };
@@ -130,7 +170,17 @@ fn Origins(mut sources: Vec<ColumnOrigin>) -> impl IntoView {
             {sources.into_iter().take(SOURCES_SHOWN).map(origin).collect_view()}
             {(more > 0).then(|| view! { <span class="text-xs text-muted">{format!("and {more} more")}</span> })}
         </div>
-        {formula.map(|text| view! { <code title=text.to_string() class="mt-1 inline-block rounded bg-sunken px-1.5 py-0.5 font-mono text-xs text-muted wrap-anywhere">{shortened(&text, 120)}</code> })}
+        {formula
+            .map(|text| {
+                view! {
+                    <code
+                        title=text.to_string()
+                        class="mt-1 inline-block rounded bg-sunken px-1.5 py-0.5 font-mono text-xs text-muted wrap-anywhere"
+                    >
+                        {shortened(&text, 120)}
+                    </code>
+                }
+            })}
     }
 }
 
@@ -150,10 +200,20 @@ fn Details(reference: String, column: RecordColumn, correcting: RwSignal<Option<
         };
         view! {
             <li class="flex flex-wrap items-center gap-x-2">
-                <span><NodeName link=dataset bare=true /><span class="name">{format!(".{column}")}</span></span>
+                <span>
+                    <NodeName link=dataset bare=true />
+                    <span class="name">{format!(".{column}")}</span>
+                </span>
                 <Badge>{<&str>::from(how)}</Badge>
                 {may_curate.then(|| view! { <IconButton glyph=LuEyeOff label on:click=hide /> })}
-                {expression.map(|text| view! { <code class="basis-full pl-5 font-mono text-xs text-muted wrap-anywhere">{text.to_string()}</code> })}
+                {expression
+                    .map(|text| {
+                        view! {
+                            <code class="basis-full pl-5 font-mono text-xs text-muted wrap-anywhere">
+                                {text.to_string()}
+                            </code>
+                        }
+                    })}
             </li>
         }
     };
@@ -161,15 +221,32 @@ fn Details(reference: String, column: RecordColumn, correcting: RwSignal<Option<
     view! {
         <tr class="bg-page">
             <td colspan="4" class="p-0!">
-                <div role="group" aria-label=format!("Column {}", column.name) class="grid grid-cols-1 sm:grid-cols-3 sm:*:has-[textarea]:col-span-full">
-                    {Aspect::all().map(|aspect| view! { <Section reference=reference.clone() aspect notes /> }).collect_view()}
+                <div
+                    role="group"
+                    aria-label=format!("Column {}", column.name)
+                    class="grid grid-cols-1 sm:grid-cols-3 sm:*:has-[textarea]:col-span-full"
+                >
+                    {Aspect::all()
+                        .map(|aspect| view! { <Section reference=reference.clone() aspect notes /> })
+                        .collect_view()}
                     <div class="col-span-full flex flex-col gap-1 px-4 py-2.5">
                         <div class="flex items-center gap-2">
-                            <h2 class="mr-auto text-xs font-medium text-muted">{if column.sources.is_empty() { "No source column is known" } else { "Made from" }}</h2>
-                            {may_curate.then(|| view! { <button class="link text-xs" on:click=add>"Add a source column"</button> })}
+                            <h2 class="mr-auto text-xs font-medium text-muted">
+                                {if column.sources.is_empty() { "No source column is known" } else { "Made from" }}
+                            </h2>
+                            {may_curate
+                                .then(|| {
+                                    view! {
+                                        <button class="link text-xs" on:click=add>
+                                            "Add a source column"
+                                        </button>
+                                    }
+                                })}
                             <CopyButton what="column's reference" text=reference.clone() />
                         </div>
-                        <ul class="flex flex-col gap-1">{column.sources.clone().into_iter().map(origin).collect_view()}</ul>
+                        <ul class="flex flex-col gap-1">
+                            {column.sources.clone().into_iter().map(origin).collect_view()}
+                        </ul>
                     </div>
                 </div>
             </td>

@@ -40,16 +40,30 @@ pub fn Header(record: Record, tab: Memo<String>) -> impl IntoView {
         <div class="border-b bg-surface px-4 pt-4 md:px-6">
             <Breadcrumbs trail />
             <div class="mt-2 flex items-center gap-2">
-                <span class="rounded-md bg-accent/8 p-1.5 text-accent"><Icon glyph=kind_glyph(link.kind) class="size-5" /></span>
-                <h1 class="min-w-0 font-mono text-xl font-semibold tracking-tight wrap-anywhere">{link.name.to_string()}</h1>
+                <span class="rounded-md bg-accent/8 p-1.5 text-accent">
+                    <Icon glyph=kind_glyph(link.kind) class="size-5" />
+                </span>
+                <h1 class="min-w-0 font-mono text-xl font-semibold tracking-tight wrap-anywhere">
+                    {link.name.to_string()}
+                </h1>
                 <CopyButton what="reference" text=link.reference.to_string() />
                 {fate.map(|fate| view! { <Badge tone=Tone::Warn>{fate}</Badge> })}
             </div>
             <div class="mt-2 mb-2 flex flex-wrap items-center gap-x-4 gap-y-1 text-muted">
                 <span>{capitalised(&link.kind.label())}</span>
-                {(!owners.is_empty()).then(|| view! { <span class="flex items-center gap-1.5"><Icon glyph=LuUsers class="size-3.5" />{owners.join(", ")}</span> })}
+                {(!owners.is_empty())
+                    .then(|| {
+                        view! {
+                            <span class="flex items-center gap-1.5">
+                                <Icon glyph=LuUsers class="size-3.5" />
+                                {owners.join(", ")}
+                            </span>
+                        }
+                    })}
                 {written}
-                <span class="flex min-w-0 flex-wrap gap-1">{tags.into_iter().map(|name| view! { <LabelBadge kind=LabelKind::Tag name /> }).collect_view()}</span>
+                <span class="flex min-w-0 flex-wrap gap-1">
+                    {tags.into_iter().map(|name| view! { <LabelBadge kind=LabelKind::Tag name /> }).collect_view()}
+                </span>
             </div>
             <Tabs current=tab tabs=tabs.into() />
         </div>

@@ -18,6 +18,11 @@ pub fn HistoryCard(subject: NodeLink) -> impl IntoView {
     let (reference, before) = (subject.reference.to_string(), Here::new().parsed("before"));
     let query =
         move || HistoryQuery { reference: reference.clone(), before: before.get(), limit: Some(CHANGES_A_PAGE) };
-    let page = move |History { changes, next }| view! { <ChangeList entries=changes subject=Some(subject.clone()) /><Older next /> };
+    let page = move |History { changes, next }| {
+        view! {
+            <ChangeList entries=changes subject=Some(subject.clone()) />
+            <Older next />
+        }
+    };
     view! { <Card title="History">{loaded(Resource::new(query, api::read_history), page)}</Card> }
 }

@@ -29,7 +29,16 @@ pub fn LineageCard(record: Record, correcting: RwSignal<Option<Request>>) -> imp
     let (built_from, feeds) =
         (side(Side::Upstream, upstream, left_out.upstream), side(Side::Downstream, downstream, left_out.downstream));
     view! {
-        <Card title="Lineage" action=move || view! { <a class="link" href=canvas.clone()>"Open the canvas"</a> }>
+        <Card
+            title="Lineage"
+            action=move || {
+                view! {
+                    <a class="link" href=canvas.clone()>
+                        "Open the canvas"
+                    </a>
+                }
+            }
+        >
             <div class="grid grid-cols-1 divide-y sm:grid-cols-2 sm:divide-x sm:divide-y-0">{built_from}{feeds}</div>
             <Corrections corrections />
         </Card>
@@ -73,8 +82,13 @@ fn Neighbours(
     let total = neighbours.len() + left_out as usize;
     let count = format!("{}{}", grouped(total as u64), if left_out > 0 { "+" } else { "" });
     let all = urls::with("/node", &[("ref", &subject.reference), ("tab", "lineage"), ("direction", direction)]);
-    let more = (total > SHOWN_A_SIDE)
-        .then(|| view! { <a class="link mt-2 inline-block" href=all>{format!("See all {count} on the canvas")}</a> });
+    let more = (total > SHOWN_A_SIDE).then(|| {
+        view! {
+            <a class="link mt-2 inline-block" href=all>
+                {format!("See all {count} on the canvas")}
+            </a>
+        }
+    });
     let (may_curate, own) = (may(Action::Curate) && !subject.kind.is_process(), subject.reference.to_string());
     let add = move |_| correcting.set(Some(Request::Add { own: own.clone(), side }));
     let row = move |(link, edge): (NodeLink, Edge)| {
@@ -83,24 +97,51 @@ fn Neighbours(
             format!("Hide the edge {what}"),
             Request::Hide { source: edge.source.to_string(), target: edge.target.to_string(), what },
         );
-        let hide = (may_curate && edge.depth == 1)
-            .then(|| view! { <span class="-my-1 ml-auto flex"><IconButton glyph=LuEyeOff label on:click=move |_| correcting.set(Some(request.clone())) /></span> });
+        let hide = (may_curate && edge.depth == 1).then(|| {
+            view! {
+                <span class="-my-1 ml-auto flex">
+                    <IconButton glyph=LuEyeOff label on:click=move |_| correcting.set(Some(request.clone())) />
+                </span>
+            }
+        });
         view! {
             <li>
                 <div class="flex items-center gap-2">
                     <NodeName link />
                     {hide}
-                    {(edge.depth > 1).then(|| view! { <span class="ml-auto flex"><Badge>{counted(edge.depth, "hop")}</Badge></span> })}
+                    {(edge.depth > 1)
+                        .then(|| {
+                            view! {
+                                <span class="ml-auto flex">
+                                    <Badge>{counted(edge.depth, "hop")}</Badge>
+                                </span>
+                            }
+                        })}
                 </div>
-                <p class="truncate pl-5 text-xs text-muted"><Writer edge /></p>
+                <p class="truncate pl-5 text-xs text-muted">
+                    <Writer edge />
+                </p>
             </li>
         }
     };
     view! {
         <div role="group" aria-label=title class="min-w-0 p-4">
             <h3 class=format!("mb-3 flex items-center gap-1.5 font-medium {colour}")>
-                <Icon glyph class="size-3.5" />{title}<span class="font-normal text-muted">{count}</span>
-                {may_curate.then(|| view! { <span class="-my-1 ml-auto flex"><IconButton glyph=LuPlus label=if side == Side::Upstream { "Add a source" } else { "Add a reader" } on:click=add /></span> })}
+                <Icon glyph class="size-3.5" />
+                {title}
+                <span class="font-normal text-muted">{count}</span>
+                {may_curate
+                    .then(|| {
+                        view! {
+                            <span class="-my-1 ml-auto flex">
+                                <IconButton
+                                    glyph=LuPlus
+                                    label=if side == Side::Upstream { "Add a source" } else { "Add a reader" }
+                                    on:click=add
+                                />
+                            </span>
+                        }
+                    })}
             </h3>
             {(total == 0).then(|| view! { <p class="text-muted">{nothing}</p> })}
             <ul class="flex flex-col gap-2.5">{neighbours.into_iter().take(SHOWN_A_SIDE).map(row).collect_view()}</ul>
@@ -114,8 +155,20 @@ fn Neighbours(
 pub fn Writer(edge: Edge) -> impl IntoView {
     let label = shortened(&edge.writer_label(), 40);
     let writer = match edge.writer_ref.filter(|reference| reference.starts_with("mcp:")) {
-        Some(reference) => view! { <a class="underline decoration-line-strong underline-offset-2 hover:text-accent" href=urls::node(&reference)>{label}</a> }.into_any(),
+        Some(reference) => view! {
+            <a
+                class="underline decoration-line-strong underline-offset-2 hover:text-accent"
+                href=urls::node(&reference)
+            >
+                {label}
+            </a>
+        }
+        .into_any(),
         None => label.into_any(),
     };
-    view! { <span title=edge.written_by.map(|user| format!("Recorded as {user}"))>"by "{writer}</span>" · "<Time at=edge.written_at /> }
+    view! {
+        <span title=edge.written_by.map(|user| format!("Recorded as {user}"))>"by "{writer}</span>
+        " · "
+        <Time at=edge.written_at />
+    }
 }

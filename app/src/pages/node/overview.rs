@@ -25,24 +25,51 @@ pub fn Overview(record: Record) -> impl IntoView {
         <div class="grid w-full max-w-[88rem] grid-cols-1 items-start gap-4 p-4 md:p-6 lg:grid-cols-[minmax(0,1fr)_18rem]">
             <div class="flex min-w-0 flex-col gap-4">
                 {record.retired.clone().map(|retired| view! { <Retirement retired /> })}
-                {record.notes.deprecation.clone().map(|text| view! { <Notice tone=Tone::Warn><p class="font-medium">"This is deprecated."</p><Markdown text /></Notice> })}
-                <Card title="Description" action=move || description.button()>
-                    <div class="px-4 py-3">{description.view("Nobody has described this yet. A steward or a pipeline can.")}</div>
+                {record
+                    .notes
+                    .deprecation
+                    .clone()
+                    .map(|text| {
+                        view! {
+                            <Notice tone=Tone::Warn>
+                                <p class="font-medium">"This is deprecated."</p>
+                                <Markdown text />
+                            </Notice>
+                        }
+                    })} <Card title="Description" action=move || description.button()>
+                    <div class="px-4 py-3">
+                        {description.view("Nobody has described this yet. A steward or a pipeline can.")}
+                    </div>
                 </Card>
                 {match is_job {
                     true => view! { <RunsCard job=reference.clone() /> }.into_any(),
-                    false => view! { <Columns dataset=record.link.reference.clone() columns=record.columns.clone() correcting /> }.into_any(),
-                }}
-                {(!record.checks.is_empty()).then(|| view! { <Checks checks=record.checks.clone() /> })}
+                    false => {
+                        view! {
+                            <Columns dataset=record.link.reference.clone() columns=record.columns.clone() correcting />
+                        }
+                            .into_any()
+                    }
+                }} {(!record.checks.is_empty()).then(|| view! { <Checks checks=record.checks.clone() /> })}
                 {record.sql.clone().map(|sql| view! { <SqlCard sql /> })}
-                {record.sql_withheld.then(|| view! { <Notice>"Its SQL is withheld, because it may name things outside your persona's reach."</Notice> })}
-                {has_documents_card.then(|| view! {
-                    <Card title="Context documents" action=move || documents.button()>
-                        <div class="px-4 py-3">{documents.view("There are none. Add a runbook, a caveat, or how to query it.")}</div>
-                    </Card>
-                })}
-                <LineageCard record=record.clone() correcting />
-                <HistoryCard subject=record.link.clone() />
+                {record
+                    .sql_withheld
+                    .then(|| {
+                        view! {
+                            <Notice>
+                                "Its SQL is withheld, because it may name things outside your persona's reach."
+                            </Notice>
+                        }
+                    })}
+                {has_documents_card
+                    .then(|| {
+                        view! {
+                            <Card title="Context documents" action=move || documents.button()>
+                                <div class="px-4 py-3">
+                                    {documents.view("There are none. Add a runbook, a caveat, or how to query it.")}
+                                </div>
+                            </Card>
+                        }
+                    })} <LineageCard record=record.clone() correcting /> <HistoryCard subject=record.link.clone() />
             </div>
             <Side record notes />
         </div>
@@ -53,7 +80,12 @@ pub fn Overview(record: Record) -> impl IntoView {
 #[component]
 fn Retirement(retired: Retired) -> impl IntoView {
     let fate = match retired.renamed_to {
-        Some(link) => view! { "This was renamed to "<NodeName link bare=true />" " }.into_any(),
+        Some(link) => view! {
+            "This was renamed to "
+            <NodeName link bare=true />
+            " "
+        }
+        .into_any(),
         None => "This was dropped ".into_any(),
     };
     view! { <Notice tone=Tone::Warn>{fate}<Time at=retired.at />". What is shown is how it was left."</Notice> }
@@ -67,12 +99,19 @@ fn SqlCard(sql: SqlText) -> impl IntoView {
             <div class="px-4 pt-4">
                 <Notice tone=Tone::Warn>
                     "Parts of this SQL were not understood, so its lineage may be incomplete."
-                    <ul class="list-disc pl-5">{problems.into_iter().map(|problem| view! { <li>{problem}</li> }).collect_view()}</ul>
+                    <ul class="list-disc pl-5">
+                        {problems.into_iter().map(|problem| view! { <li>{problem}</li> }).collect_view()}
+                    </ul>
                 </Notice>
             </div>
         }
     });
-    view! { <Card title="SQL" action=move || view! { <CopyButton what="SQL" text=copied.clone() /> }>{problems}<Sql text /></Card> }
+    view! {
+        <Card title="SQL" action=move || view! { <CopyButton what="SQL" text=copied.clone() /> }>
+            {problems}
+            <Sql text />
+        </Card>
+    }
 }
 
 #[component]
@@ -91,7 +130,11 @@ fn Checks(mut checks: Vec<Check>) -> impl IntoView {
         let detail: Vec<String> = detail.filter_map(|(label, value)| Some(format!("{label} {}", value?))).collect();
         view! {
             <tr>
-                <td><Badge tone glyph>{outcome}</Badge></td>
+                <td>
+                    <Badge tone glyph>
+                        {outcome}
+                    </Badge>
+                </td>
                 <td class="wrap-anywhere">{check.name}</td>
                 <td class="name">{check.column}</td>
                 <td class="text-muted">{detail.join(", ")}</td>
@@ -100,7 +143,12 @@ fn Checks(mut checks: Vec<Check>) -> impl IntoView {
     };
     view! {
         <Card title="Quality checks" count>
-            <Table headings=&["Outcome", "Check", "Column", "Detail"]>{checks.into_iter().map(row).collect_view()}</Table>
+            <Table headings=&[
+                "Outcome",
+                "Check",
+                "Column",
+                "Detail",
+            ]>{checks.into_iter().map(row).collect_view()}</Table>
         </Card>
     }
 }

@@ -24,12 +24,21 @@ pub fn RunsCard(job: String) -> impl IntoView {
     let page = |Runs { runs, total }: Runs| {
         if total == 0 {
             return view! {
-                <Empty glyph=LuWorkflow title="No runs have been reported">"This job is known only from a declaration, or from the jobs that run under it."</Empty>
+                <Empty glyph=LuWorkflow title="No runs have been reported">
+                    "This job is known only from a declaration, or from the jobs that run under it."
+                </Empty>
             }
             .into_any();
         }
         view! {
-            <Table headings=&["State", "When", "Took", "Read", "Wrote", "Run"]>{runs.into_iter().map(|run| view! { <Row run /> }).collect_view()}</Table>
+            <Table headings=&[
+                "State",
+                "When",
+                "Took",
+                "Read",
+                "Wrote",
+                "Run",
+            ]>{runs.into_iter().map(|run| view! { <Row run /> }).collect_view()}</Table>
             <Pager total parameter="runs" size=RUNS_A_PAGE />
         }
         .into_any()
@@ -53,19 +62,38 @@ fn Row(run: Run) -> impl IntoView {
         view! {
             <tr class="border-t-0!">
                 <td colspan="6" class="pt-0!">
-                    <pre tabindex="0" class="code max-h-40 rounded-md bg-bad/6 px-3 py-2 text-xs whitespace-pre-wrap wrap-anywhere">{text}</pre>
+                    <pre
+                        tabindex="0"
+                        class="code max-h-40 rounded-md bg-bad/6 px-3 py-2 text-xs whitespace-pre-wrap wrap-anywhere"
+                    >
+                        {text}
+                    </pre>
                 </td>
             </tr>
         }
     });
     view! {
         <tr>
-            <td><Badge tone glyph>{capitalised(run.state.into())}</Badge></td>
-            <td><Time at=run.started_at.unwrap_or(run.last_event_at) /></td>
-            <td class="whitespace-nowrap text-muted tabular-nums">{run.ended_at.zip(run.started_at).map(|(end, start)| span(end.since(start)))}</td>
-            <td><Datasets links=run.inputs /></td>
-            <td><Datasets links=run.outputs /></td>
-            <td class="w-0 py-1! align-top!"><CopyButton what="run id" text=run.id /></td>
+            <td>
+                <Badge tone glyph>
+                    {capitalised(run.state.into())}
+                </Badge>
+            </td>
+            <td>
+                <Time at=run.started_at.unwrap_or(run.last_event_at) />
+            </td>
+            <td class="whitespace-nowrap text-muted tabular-nums">
+                {run.ended_at.zip(run.started_at).map(|(end, start)| span(end.since(start)))}
+            </td>
+            <td>
+                <Datasets links=run.inputs />
+            </td>
+            <td>
+                <Datasets links=run.outputs />
+            </td>
+            <td class="w-0 py-1! align-top!">
+                <CopyButton what="run id" text=run.id />
+            </td>
         </tr>
         {error}
     }

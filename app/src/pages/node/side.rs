@@ -34,7 +34,14 @@ pub fn Side(record: Record, notes: StoredValue<Notes>) -> impl IntoView {
     view! {
         <aside aria-label="Details" class="card divide-y">
             {ASPECTS.map(|aspect| view! { <Section reference=reference.clone() aspect notes /> })}
-            <Fact title="Connection"><a class="name wrap-anywhere hover:text-accent hover:underline" href=urls::catalog(&record.connection, "")>{record.connection.to_string()}</a></Fact>
+            <Fact title="Connection">
+                <a
+                    class="name wrap-anywhere hover:text-accent hover:underline"
+                    href=urls::catalog(&record.connection, "")
+                >
+                    {record.connection.to_string()}
+                </a>
+            </Fact>
             {(!counts.is_empty()).then(|| view! { <Fact title="Size">{counts.join(" · ")}</Fact> })}
             <Links title="Also known as" parameter="names" links=record.also_known_as />
             <Links title="Runs under" parameter="parents" links=record.parents />
@@ -45,7 +52,12 @@ pub fn Side(record: Record, notes: StoredValue<Notes>) -> impl IntoView {
 
 #[component]
 fn Fact(title: &'static str, children: Children) -> impl IntoView {
-    view! { <div class="flex flex-col gap-1 px-4 py-3"><h2 class="text-xs font-medium text-muted">{title}</h2>{children()}</div> }
+    view! {
+        <div class="flex flex-col gap-1 px-4 py-3">
+            <h2 class="text-xs font-medium text-muted">{title}</h2>
+            {children()}
+        </div>
+    }
 }
 
 #[component]
@@ -55,5 +67,12 @@ fn Links(title: &'static str, parameter: &'static str, links: Vec<NodeLink>) -> 
         let page = links.iter().skip(offset.get().unwrap_or(0)).take(LINKS_A_PAGE as usize);
         page.map(|link| view! { <NodeName link=link.clone() bare=link.kind.is_process() /> }).collect_view()
     };
-    (total > 0).then(|| view! { <div><Fact title>{page}</Fact><Pager total parameter size=LINKS_A_PAGE /></div> })
+    (total > 0).then(|| {
+        view! {
+            <div>
+                <Fact title>{page}</Fact>
+                <Pager total parameter size=LINKS_A_PAGE />
+            </div>
+        }
+    })
 }

@@ -13,10 +13,16 @@ pub fn BulkBar(selection: Selection) -> impl IntoView {
     view! {
         <div class="card sticky bottom-4 flex items-center gap-2 border-accent px-4 py-2 shadow-lg">
             <span class="mr-auto font-medium">{move || format!("{} selected", selection.read().len())}</span>
-            <button class="button" on:click=move |_| selection.write().clear()>"Clear selection"</button>
-            <button class="button button-primary" on:click=move |_| is_open.set(true)>"Edit all"</button>
+            <button class="button" on:click=move |_| selection.write().clear()>
+                "Clear selection"
+            </button>
+            <button class="button button-primary" on:click=move |_| is_open.set(true)>
+                "Edit all"
+            </button>
         </div>
-        <Show when=move || is_open.get()><BulkDialog selection is_open /></Show>
+        <Show when=move || is_open.get()>
+            <BulkDialog selection is_open />
+        </Show>
     }
 }
 
@@ -36,9 +42,19 @@ fn BulkDialog(selection: Selection, is_open: RwSignal<bool>) -> impl IntoView {
     };
     let kinds = LabelKind::ALL.map(|kind| (<&str>::from(kind).to_owned(), capitalised(kind.aspect().label())));
     view! {
-        <Dialog title=format!("Edit {}", counted(selection.read_untracked().len(), "result")) task on_submit=save on_close=move || is_open.set(false)>
+        <Dialog
+            title=format!("Edit {}", counted(selection.read_untracked().len(), "result"))
+            task
+            on_submit=save
+            on_close=move || is_open.set(false)
+        >
             <Choice label="Change their" value=chosen options=kinds.into() />
-            {move || view! { <NamesField label="Add" value=add suggest=kind() /><NamesField label="Remove" value=remove /> }}
+            {move || {
+                view! {
+                    <NamesField label="Add" value=add suggest=kind() />
+                    <NamesField label="Remove" value=remove />
+                }
+            }}
         </Dialog>
     }
 }

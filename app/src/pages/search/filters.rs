@@ -30,7 +30,9 @@ pub fn Filters() -> impl IntoView {
     let text = move |label: &'static str, name: &'static str| {
         let (value, kind) = (here.text(name), name.parse::<LabelKind>().ok());
         view! {
-            <Field label><input class="field" name=name value=value prop:value=value list=kind.map(list_id) autocomplete="off" /></Field>
+            <Field label>
+                <input class="field" name=name value=value prop:value=value list=kind.map(list_id) autocomplete="off" />
+            </Field>
             {kind.map(|kind| view! { <Suggestions kind /> })}
         }
     };
@@ -38,8 +40,19 @@ pub fn Filters() -> impl IntoView {
     view! {
         <Form action="/search" attr:aria-label="Filters" attr:class="card flex flex-col gap-2.5 p-4 text-xs">
             <input type="hidden" name="q" value=asked />
-            {choice("Kind", "kind", KINDS.map(|kind| (<&str>::from(kind).to_owned(), capitalised(&kind.label()))).into())}
-            {loaded(connections, move |all| choice("Connection", "connection", all.into_iter().map(|one| (one.name.clone(), one.name)).collect()))}
+            {choice(
+                "Kind",
+                "kind",
+                KINDS.map(|kind| (<&str>::from(kind).to_owned(), capitalised(&kind.label()))).into(),
+            )}
+            {loaded(
+                connections,
+                move |all| choice(
+                    "Connection",
+                    "connection",
+                    all.into_iter().map(|one| (one.name.clone(), one.name)).collect(),
+                ),
+            )}
             {text("Owner", "owner")}
             {text("Tag", "tag")}
             {text("Glossary term", "term")}
@@ -48,7 +61,9 @@ pub fn Filters() -> impl IntoView {
             {text("Downstream of", "downstream")}
             <div class="mt-1 flex gap-2 text-sm">
                 <button class="button button-primary flex-1">"Filter"</button>
-                <a class="button" href=move || urls::with("/search", &[("q", &asked.read())])>"Clear"</a>
+                <a class="button" href=move || urls::with("/search", &[("q", &asked.read())])>
+                    "Clear"
+                </a>
             </div>
         </Form>
     }

@@ -45,14 +45,35 @@ pub fn SqlPage() -> impl IntoView {
         view! { <Choice label="Known columns from" name="connection" value=RwSignal::new(connection.get()) options /> }
     };
     view! {
-        <Page title="SQL lineage" lead="Paste a query or a script to see what it reads and writes. Nothing is run or recorded.">
+        <Page
+            title="SQL lineage"
+            lead="Paste a query or a script to see what it reads and writes. Nothing is run or recorded."
+        >
             <Form action="/sql" noscroll=true attr:class="card flex flex-col gap-3 p-4">
-                <textarea name="sql" aria-label="SQL" rows="9" spellcheck="false" required class="field h-auto py-2 font-mono text-[13px]" prop:value=sql>{sql.get_untracked()}</textarea>
+                <textarea
+                    name="sql"
+                    aria-label="SQL"
+                    rows="9"
+                    spellcheck="false"
+                    required
+                    class="field h-auto py-2 font-mono text-[13px]"
+                    prop:value=sql
+                >
+                    {sql.get_untracked()}
+                </textarea>
                 <div class="grid grid-cols-2 items-end gap-3 md:grid-cols-4">
-                    {move || view! { <Choice label="Dialect" name="dialect" value=RwSignal::new(dialect.get()) options=dialects.clone() /> }}
-                    {loaded(connections, choose_connection)}
-                    <Field label="Default schema"><input class="field" name="schema" value=schema placeholder="catalog.schema" /></Field>
-                    <button class="button button-primary">"Draw lineage"</button>
+                    {move || {
+                        view! {
+                            <Choice
+                                label="Dialect"
+                                name="dialect"
+                                value=RwSignal::new(dialect.get())
+                                options=dialects.clone()
+                            />
+                        }
+                    }} {loaded(connections, choose_connection)} <Field label="Default schema">
+                        <input class="field" name="schema" value=schema placeholder="catalog.schema" />
+                    </Field> <button class="button button-primary">"Draw lineage"</button>
                 </div>
             </Form>
             {loaded(analysis, |found| view! { <Found found /> })}
@@ -63,7 +84,18 @@ pub fn SqlPage() -> impl IntoView {
 #[component]
 fn Found(found: CatalogAnalysis) -> impl IntoView {
     if found.analysis.statements.is_empty() {
-        return view! { <div class="card"><Empty glyph=LuCode title="There is no SQL to draw yet">"Paste some above, or "<a class="link" href=urls::with("/sql", &[("sql", EXAMPLE)])>"try an example"</a>"."</Empty></div> }.into_any();
+        return view! {
+            <div class="card">
+                <Empty glyph=LuCode title="There is no SQL to draw yet">
+                    "Paste some above, or "
+                    <a class="link" href=urls::with("/sql", &[("sql", EXAMPLE)])>
+                        "try an example"
+                    </a>
+                    "."
+                </Empty>
+            </div>
+        }
+        .into_any();
     }
     let problems: Vec<_> =
         found.analysis.diagnostics().map(|problem| view! { <li>{problem.to_string()}</li> }).collect();
@@ -74,8 +106,20 @@ fn Found(found: CatalogAnalysis) -> impl IntoView {
     };
     let drawing = drawing::of(&found);
     view! {
-        {(!problems.is_empty()).then(|| view! { <Notice tone>"Some of this was not understood. The rest is drawn."<ul class="max-h-40 list-disc overflow-y-auto pl-5" tabindex="0">{problems}</ul></Notice> })}
-        <div class="card flex flex-col overflow-hidden"><DrawingCanvas drawing /></div>
+        {(!problems.is_empty())
+            .then(|| {
+                view! {
+                    <Notice tone>
+                        "Some of this was not understood. The rest is drawn."
+                        <ul class="max-h-40 list-disc overflow-y-auto pl-5" tabindex="0">
+                            {problems}
+                        </ul>
+                    </Notice>
+                }
+            })}
+        <div class="card flex flex-col overflow-hidden">
+            <DrawingCanvas drawing />
+        </div>
         <ColumnEdges outputs=found.analysis.lineage />
     }
     .into_any()
@@ -97,9 +141,21 @@ fn ColumnEdges(outputs: Vec<Output>) -> impl IntoView {
         let column = edge.target_column.map_or_else(|| " (its rows)".to_owned(), |column| format!(".{column}"));
         view! {
             <tr class="font-mono text-[13px]">
-                <td class="whitespace-nowrap"><span class="text-muted">{target}</span>{column}</td>
-                <td class="whitespace-nowrap"><span class="text-muted">{format!("{}.", edge.source.path().last())}</span>{edge.source_column.to_string()}</td>
-                <td><Badge tone=if edge.how.is_direct() { Tone::Accent } else { Tone::Neutral }>{<&str>::from(edge.how)}</Badge></td>
+                <td class="whitespace-nowrap">
+                    <span class="text-muted">{target}</span>
+                    {column}
+                </td>
+                <td class="whitespace-nowrap">
+                    <span class="text-muted">{format!("{}.", edge.source.path().last())}</span>
+                    {edge.source_column.to_string()}
+                </td>
+                <td>
+                    <Badge tone=if edge.how.is_direct() {
+                        Tone::Accent
+                    } else {
+                        Tone::Neutral
+                    }>{<&str>::from(edge.how)}</Badge>
+                </td>
                 <td class="w-full min-w-56 text-muted wrap-anywhere">{edge.expression.map(|text| text.to_string())}</td>
             </tr>
         }
@@ -107,7 +163,16 @@ fn ColumnEdges(outputs: Vec<Output>) -> impl IntoView {
     (total > 0).then(|| {
         view! {
             <Card title="Column lineage" count=grouped(total)>
-                <Table headings=&["Column", "Made from", "How", "Expression"]>{move || edges.iter().skip(offset.get().unwrap_or(0)).take(EDGES_A_PAGE as usize).map(row).collect_view()}</Table>
+                <Table headings=&[
+                    "Column",
+                    "Made from",
+                    "How",
+                    "Expression",
+                ]>
+                    {move || {
+                        edges.iter().skip(offset.get().unwrap_or(0)).take(EDGES_A_PAGE as usize).map(row).collect_view()
+                    }}
+                </Table>
                 <Pager total size=EDGES_A_PAGE />
             </Card>
         }
