@@ -25,7 +25,10 @@ use crate::{
 
 /// Unsaved edits. They are kept above the pages, so that saving one edit or following a link loses no other.
 #[derive(Clone, Copy, Default)]
-pub struct Drafts(StoredValue<HashMap<(String, Aspect), ArcRwSignal<Option<Draft>>>>);
+pub struct Drafts(StoredValue<HashMap<(String, Aspect), KeptDraft>>);
+
+/// It outlives the form that edits it.
+type KeptDraft = ArcRwSignal<Option<Draft>>;
 
 #[derive(Clone)]
 pub struct Draft {
@@ -129,7 +132,7 @@ impl Editor {
 }
 
 /// After a conflict, the draft learns what it would now replace.
-async fn save(edit: Edit, draft: ArcRwSignal<Option<Draft>>) -> Answer<()> {
+async fn save(edit: Edit, draft: KeptDraft) -> Answer<()> {
     let (reference, aspect) = (edit.reference.clone(), edit.aspect);
     let Err(failure) = api::curate(edit).await else { return Ok(()) };
     if matches!(failure.0, Error::Conflict(_)) {

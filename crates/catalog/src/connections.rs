@@ -32,7 +32,7 @@ impl Catalog {
                 "your persona does not reach the whole of a connection named {name:?}"
             )));
         }
-        if connection.kind != kind {
+        if connection.kind != kind && connection.kind != settings.kind {
             return Err(Error::Conflict(format!(
                 "{name:?} is a {} connection, and its kind cannot change",
                 connection.kind

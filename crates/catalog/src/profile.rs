@@ -8,7 +8,7 @@ use std::{
 use catchment_model::{
     Result,
     curation::{Aspect, Notes},
-    facts::{Check, Column, Fact, SqlText, Statistics},
+    facts::{Authority, Check, Column, Fact, SqlText, Statistics},
     history::{Change, Retyped},
     naming::column_key,
 };
@@ -47,11 +47,18 @@ impl Profile {
         let mut claims: Vec<&claim::Model> = claims.into_iter().collect();
         claims.sort_by(|a, b| precedence(a, b));
         let (mut profile, mut curated) = (Self::default(), Vec::new());
-        let (mut decided, mut heard) = (HashSet::default(), HashSet::default());
+        let (mut decided, mut heard, mut replaced) = (HashSet::default(), HashSet::default(), HashSet::default());
         for claim in claims {
-            if heard.insert((&claim.aspect, claim.authority)) || is_cumulative(&claim.aspect) {
+            if heard.insert((&claim.aspect, claim.authority))
+                || is_cumulative(&claim.aspect)
+                || claim.authority == Authority::Steward as i32
+            {
                 match fault::from_json(&claim.value)? {
-                    Fact::Curated { column, aspect, value } => curated.push((column, aspect, value)),
+                    Fact::Curated { .. } if replaced.contains(&(&claim.aspect, claim.node)) => {}
+                    Fact::Curated { column, aspect, value, names } => {
+                        replaced.extend(names.into_iter().map(|name| (&claim.aspect, name)));
+                        curated.push((column, aspect, value));
+                    }
                     fact => profile.take(fact, decided.insert(&claim.aspect))?,
                 }
             }
@@ -79,12 +86,14 @@ impl Profile {
         self.curated.contains(&(column.map(column_key).unwrap_or_default(), aspect))
     }
 
-    pub fn curate(&mut self, column: Option<&str>, aspect: Aspect, value: serde_json::Value) -> Result<()> {
-        self.curated.insert((column.map(column_key).unwrap_or_default(), aspect));
-        match column {
-            Some(name) => self.column_notes(name).set(aspect, value),
-            None => self.notes.set(aspect, value),
-        }
+    /// The first value for an aspect replaces what sources say. Any more come from merged names, and add to it.
+    fn curate(&mut self, column: Option<&str>, aspect: Aspect, value: serde_json::Value) -> Result<()> {
+        let is_first = self.curated.insert((column.map(column_key).unwrap_or_default(), aspect));
+        let notes = match column {
+            Some(name) => self.column_notes(name),
+            None => &mut self.notes,
+        };
+        notes.set(aspect, if is_first { value } else { combined(notes.get(aspect), value) })
     }
 
     /// A claim that is not the best on its aspect can still describe columns that better ones leave bare.
@@ -161,6 +170,18 @@ impl Profile {
             changes.push(Change::ColumnNotes { columns });
         }
         changes
+    }
+}
+
+fn combined(newer: serde_json::Value, older: serde_json::Value) -> serde_json::Value {
+    use serde_json::Value::{Array, Null, Object};
+    match (newer, older) {
+        (Array(newer), Array(older)) => {
+            newer.iter().chain(older.iter().filter(|item| !newer.contains(item))).cloned().collect()
+        }
+        (Object(newer), Object(older)) => Object(older.into_iter().chain(newer).collect()),
+        (Null, older) => older,
+        (newer, _) => newer,
     }
 }
 

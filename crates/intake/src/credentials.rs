@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use catchment_model::naming::{Layout, Platform};
 use regex::{Captures, Regex};
 use serde_json::Value;
 
@@ -12,6 +13,8 @@ fn pattern(source: &str) -> Regex {
 /// `scheme://user:password@`, where real passwords hold unescaped `@` and `/`.
 static USER_INFO: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i)([a-z][a-z0-9+.-]*)://([^\s/?#]*@|[^\s/?#:@]*:[^\s@]*@)"));
+/// A database's URI has no other use for `@`, so all up to the last one goes.
+static DATABASE_LOGIN: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?i)([a-z][a-z0-9]*)(\+\w+)?://[^\s?;,"']*@"#));
 static PORT_THEN_PATH: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[^:]*:\d+[/?;]"));
 static ORACLE_LOGIN: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)(jdbc:oracle:\w+:)[^\s/@]+/[^\s@]+@"));
 static SECRET_PARAMETER: LazyLock<Regex> = LazyLock::new(|| {
@@ -23,7 +26,13 @@ pub fn strip(text: &mut String) {
         return;
     }
     if text.contains('@') {
-        let without_user = USER_INFO.replace_all(text, |found: &Captures| {
+        let without_login = DATABASE_LOGIN.replace_all(text, |found: &Captures| {
+            let is_database =
+                matches!(Platform::of(&Platform::kind_of_scheme(&found[1])).layout, Layout::Tables(_) | Layout::Topics);
+            let scheme = found[0].split_inclusive("://").next().filter(|_| is_database);
+            scheme.unwrap_or(&found[0]).to_owned()
+        });
+        let without_user = USER_INFO.replace_all(&without_login, |found: &Captures| {
             let (scheme, user) = (&found[1], &found[2]);
             // Azure names a container as `container@account`.
             let is_container = (scheme.starts_with("abfs") || scheme.starts_with("wasb")) && !user.contains(':');
@@ -53,6 +62,8 @@ mod tests {
             ("postgres://ann:hunter2@db:5432/dw", "postgres://db:5432/dw"),
             ("postgres://ann:p@ss@db/dw", "postgres://db/dw"),
             ("postgres://ann:pa/ss@db/dw", "postgres://db/dw"),
+            ("postgres://ann:123/x@db", "postgres://db"),
+            ("postgresql+psycopg2://ann:p@s/s@db", "postgresql+psycopg2://db"),
             ("https://ghp_abc@git.example/repo", "https://git.example/repo"),
             ("failed to reach mysql://root:x@db after 3 tries", "failed to reach mysql://db after 3 tries"),
             (

@@ -48,5 +48,9 @@ pub fn columns(output: &Output) -> Option<Vec<Column>> {
 
 /// The SQL, with what was not understood in it.
 pub fn text(sql: &str, analysis: &Analysis) -> SqlText {
-    SqlText { text: sql.to_owned(), problems: analysis.diagnostics().map(ToString::to_string).collect() }
+    SqlText {
+        text: sql.to_owned(),
+        problems: analysis.diagnostics().map(ToString::to_string).collect(),
+        ..SqlText::default()
+    }
 }

@@ -45,6 +45,9 @@ pub enum Fact {
         column: Option<String>,
         aspect: Aspect,
         value: serde_json::Value,
+        /// The catalog's numbers for the node's names at the time. It replaces their older values, and adds to those of
+        /// names merged in later.
+        names: Vec<i32>,
     },
     /// An OpenLineage facet that Catchment keeps without reading. Null once deleted.
     Facet {
@@ -88,6 +91,10 @@ pub struct SqlText {
     /// What the analyser did not understand in it.
     #[serde(default)]
     pub problems: Vec<String>,
+    /// The catalog's numbers for the datasets that were reported with it. They decide who may read it, and are never shown.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schema(ignore)]
+    pub reported_with: Vec<i32>,
 }
 
 /// The latest outcome of a quality assertion.

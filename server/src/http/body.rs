@@ -3,18 +3,44 @@
 use std::{io::Read, time::Duration};
 
 use axum::{
-    body::{BodyDataStream, Bytes},
+    body::{Body, BodyDataStream, Bytes, HttpBody},
     extract::Request,
     http::{StatusCode, header},
 };
 use catchment_model::Error;
 use flate2::read::MultiGzDecoder;
-use futures_util::StreamExt;
+use futures_util::{StreamExt, stream};
 
 use super::{Problem, problem::Answer};
 
-/// How long the rest of a refused body is taken in and thrown away, so that the sender gets to read the refusal.
+/// How long the unread rest of a body is taken in and thrown away.
 const LINGER: Duration = Duration::from_secs(10);
+
+/// A body that is drained when it is dropped.
+struct Lingering(Option<BodyDataStream>);
+
+impl Drop for Lingering {
+    fn drop(&mut self) {
+        let drain = |rest: BodyDataStream| tokio::time::timeout(LINGER, rest.all(|chunk| async move { chunk.is_ok() }));
+        self.0.take().map(drain).map(tokio::spawn);
+    }
+}
+
+/// An answer that comes before its request is all read would close the connection under the sender, who might then
+/// miss it, or lose the next request.
+pub fn lingering(request: Request) -> Request {
+    // A sender that waits to be asked has sent nothing.
+    if request.body().is_end_stream() || request.headers().contains_key(header::EXPECT) {
+        return request;
+    }
+    request.map(|body| {
+        Body::from_stream(stream::unfold(Lingering(Some(body.into_data_stream())), async |mut rest| {
+            let chunk = rest.0.as_mut()?.next().await;
+            rest.0.take_if(|_| chunk.is_none());
+            Some((chunk?, rest))
+        }))
+    })
+}
 
 pub async fn read(request: Request, limit: usize) -> Answer<Bytes> {
     let (parts, body) = request.into_parts();
@@ -32,14 +58,13 @@ pub async fn read(request: Request, limit: usize) -> Answer<Bytes> {
     let mut chunks = body.into_data_stream();
     if text(header::CONTENT_LENGTH).and_then(|length| length.parse::<usize>().ok()).is_some_and(|length| length > limit)
     {
-        // A sender that waits to be asked has sent nothing.
-        return Err(if text(header::EXPECT).is_some() { too_large(limit) } else { refuse(chunks, limit) });
+        return Err(too_large(limit));
     }
     let mut bytes = Vec::new();
     while let Some(chunk) = chunks.next().await {
         let chunk = chunk.map_err(|error| Error::Invalid(format!("the body was cut short: {error}")))?;
         if bytes.len() + chunk.len() > limit {
-            return Err(refuse(chunks, limit));
+            return Err(too_large(limit));
         }
         bytes.extend_from_slice(&chunk);
     }
@@ -69,11 +94,6 @@ fn unpack(packed: &[u8], limit: usize) -> Answer<Vec<u8>> {
     let mut unpacked = Vec::with_capacity(size as usize);
     MultiGzDecoder::new(packed).read_to_end(&mut unpacked).map_err(corrupt)?;
     Ok(unpacked)
-}
-
-fn refuse(rest: BodyDataStream, limit: usize) -> Problem {
-    tokio::spawn(tokio::time::timeout(LINGER, rest.all(|chunk| async move { chunk.is_ok() })));
-    too_large(limit)
 }
 
 fn too_large(limit: usize) -> Problem {

@@ -9,9 +9,10 @@ use axum::{
 use catchment_catalog::{Catalog, Viewer};
 use catchment_model::{Error, Result};
 
-use super::{Problem, assets, is_page, sign_in};
+use super::{Problem, assets, body, is_page, sign_in};
 
-pub async fn guard(State(catalog): State<Catalog>, mut request: Request, next: Next) -> Response {
+pub async fn guard(State(catalog): State<Catalog>, request: Request, next: Next) -> Response {
+    let mut request = body::lingering(request);
     let mut response = match admit(&catalog, &mut request).await {
         Ok(()) => next.run(request).await,
         Err(Error::Unauthenticated(_)) if request.method() == Method::GET && is_page(request.uri().path()) => {

@@ -129,3 +129,16 @@ fn only_admins_manage_others_and_one_always_remains() {
     server.delete("/api/v1/users/ann").ok();
     ann.get("/api/v1/me", &[]).problem(401);
 }
+
+#[test]
+fn an_answer_that_comes_before_the_body_leaves_the_connection_open() {
+    use std::io::{Read, Write};
+    let server = Server::start();
+    let mut socket = std::net::TcpStream::connect(server.url.trim_start_matches("http://")).unwrap();
+    socket.write_all(b"POST /api/v1/lineage HTTP/1.1\r\nhost: x\r\ncontent-length: 2\r\n\r\n").unwrap();
+    let mut status = [0; 12];
+    socket.read_exact(&mut status).unwrap();
+    assert_eq!(&status, b"HTTP/1.1 401");
+    socket.write_all(b"{}GET /healthz HTTP/1.1\r\nhost: x\r\nconnection: close\r\n\r\n").unwrap();
+    assert!(std::io::read_to_string(socket).unwrap().contains("HTTP/1.1 200"));
+}

@@ -130,3 +130,32 @@ fn a_replication_rule_links_namesakes_now_and_later_until_it_is_deleted() {
     server.delete(&format!("/api/v1/rules/{}", rule["id"])).ok();
     assert_eq!(server.edges(&table("a"), &[]), [""; 0]);
 }
+
+#[test]
+fn corrections_and_rollbacks_follow_a_rename() {
+    let server = Server::start();
+    server.emit_all([made("old", &["wrong"], 1), made("sheet", &["x"], 1)]);
+    correct(&server, &table("wrong"), &table("old"), Some("hide")).ok();
+    correct(&server, &table("sheet"), &table("old"), Some("add")).ok();
+    ["One.", "Two."].into_iter().for_each(|text| server.curate(&table("old"), "description", json!(text)));
+    server.emit(run("move", "1", "COMPLETE", 2).writes(&["new"]).renaming("old"));
+    assert_eq!(server.edges(&table("new"), &[("depth", "1")]), ["sheet>new"]);
+
+    let changes = server.get("/api/v1/history", &[("reference", &table("new"))]).ok();
+    server
+        .roll_back(&table("new"), each(&changes["changes"], "old").iter().position(|old| old == "One.").unwrap())
+        .ok();
+    assert_eq!(server.fetch(&table("new"))["description"], "One.");
+}
+
+#[test]
+fn a_merge_shows_the_curation_of_both_names_until_a_steward_changes_it() {
+    let server = Server::start();
+    server.emit(made("t", &[], 1).with("/inputs", json!([bare("t")])));
+    server.curate(&table("t"), "tags", json!(["gdpr", "both"]));
+    server.curate(&bare_table("t"), "tags", json!(["both", "gold"]));
+    server.post("/api/v1/duplicates", json!({ "keep": table("t"), "other": bare_table("t"), "same": true })).ok();
+    assert_eq!(server.fetch(&table("t"))["tags"], json!(["both", "gold", "gdpr"]));
+    server.curate(&table("t"), "tags", json!(["gdpr"]));
+    assert_eq!(server.fetch(&table("t"))["tags"], json!(["gdpr"]));
+}

@@ -157,3 +157,21 @@ fn explicit_lineage_replaces_the_pairing_of_inputs_with_outputs() {
     server.emit(described("view", 3, json!({ "lineage": { "inputs": [] } })));
     assert_eq!(around("view"), [""; 0]);
 }
+
+#[test]
+fn a_table_made_anew_has_the_schema_that_it_was_made_with() {
+    let server = Server::start();
+    let writing = |job: &str, at: u32, column: &str| {
+        run(job, &at.to_string(), "COMPLETE", at).writes(&["t"]).output("schema", schema(&[column]))
+    };
+    for event in [
+        writing("create", 1, "old"),
+        writing("alter", 2, "new"),
+        made("t", &[], 3).dropping(),
+        writing("create", 4, "old"),
+        writing("create", 1, "old"),
+    ] {
+        server.emit(event);
+    }
+    assert_eq!(columns(&server, "t"), ["old"]);
+}

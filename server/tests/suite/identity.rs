@@ -16,12 +16,13 @@ fn spellings_meet_in_one_node_that_keeps_the_first() {
 #[test]
 fn connections_are_named_after_their_authority_and_a_clash_gets_its_kind() {
     let server = Server::start();
-    for namespace in ["s3://lake", "gs://lake", "bigquery", "postgresql://DB"] {
+    for namespace in ["s3://lake", "gs://lake", "bigquery", "postgresql://DB", "MyStore", "://"] {
         server.emit(described("t", 1, json!({})).with("/dataset/namespace", json!(namespace)));
     }
     let connections = server.get("/api/v1/connections", &[]).ok();
-    assert_eq!(each(&connections, "name"), ["bigquery", "db:5432", "gs:lake", "lake"]);
-    assert_eq!(each(&connections, "kind"), ["bigquery", "postgres", "gs", "s3"]);
+    assert_eq!(each(&connections, "name"), ["://", "bigquery", "db:5432", "gs:lake", "lake", "MyStore"]);
+    assert_eq!(each(&connections, "kind"), ["://", "bigquery", "postgres", "gs", "s3", "MyStore"]);
+    server.fetch("mcp:dataset:(MyStore,MyStore,dw.public.t)");
 }
 
 #[test]

@@ -74,3 +74,26 @@ fn recording_needs_ingest_on_everything_it_touches() {
             .contains("ingest")
     );
 }
+
+#[test]
+fn sql_and_expressions_stay_withheld_when_no_current_edge_shows_what_they_name() {
+    let server = Server::start();
+    let running = |event: Event, query: &str| event.with("/job/facets/sql", json!({ "query": query }));
+    let subquery = "INSERT INTO t (y) SELECT a.x + (SELECT max(pay) FROM salaries) FROM a";
+    server.emit(running(made("t", &["a"], 1), subquery));
+    server.emit(running(made("u", &["a", "vault/salaries"], 1), &subquery.replace("INTO t", "INTO u")));
+    server.emit(made("u", &["a"], 2));
+    server.emit(running(
+        run("failed", "1", "FAIL", 1).reads(&["vault/salaries"]).writes(&["t"]),
+        "SELECT * FROM salaries",
+    ));
+    let (partial, whole) =
+        (server.user("partial", &["db:*", "etl", "!*/*.salaries"], &["read"]), server.user("whole", OPEN, &["read"]));
+    for (client, reference) in
+        [(&partial, table("t")), (&whole, table("u")), (&whole, job("make_u")), (&whole, job("failed"))]
+    {
+        assert!(server.fetch(&reference).to_string().contains("FROM salaries"), "{reference}");
+        assert!(!client.fetch(&reference).to_string().contains("salaries"), "{reference}");
+    }
+    assert_eq!(whole.fetch(&job("make_t"))["sql"], json!({ "text": subquery, "problems": [] }));
+}

@@ -76,6 +76,7 @@ fn search_finds_names_columns_and_descriptions_by_word_prefix_or_typo() {
     server.emit_all([
         described("order_items", 1, json!({})),
         described("order_items_archive", 1, json!({})),
+        described("顧客注文2024", 1, json!({})),
         described("CustomerAddresses", 1, json!({ "schema": schema(&["postal_code"]) })),
         described(
             "refunds",
@@ -93,6 +94,9 @@ fn search_finds_names_columns_and_descriptions_by_word_prefix_or_typo() {
         ("customer adresses", "CustomerAddresses"),
         ("postal code", "CustomerAddresses"),
         ("faulty", "refunds"),
+        ("2024", "顧客注文2024"),
+        ("注文", "顧客注文2024"),
+        (&table("order_items"), "order_items"),
     ] {
         assert_eq!(server.search(words).first().map(String::as_str), Some(best), "{words}");
     }

@@ -93,7 +93,7 @@ fn Retirement(retired: Retired) -> impl IntoView {
 
 #[component]
 fn SqlCard(sql: SqlText) -> impl IntoView {
-    let (SqlText { text, problems }, copied) = (sql.clone(), sql.text);
+    let (SqlText { text, problems, .. }, copied) = (sql.clone(), sql.text);
     let problems = (!problems.is_empty()).then(|| {
         view! {
             <div class="px-4 pt-4">

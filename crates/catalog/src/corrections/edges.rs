@@ -84,6 +84,21 @@ impl Commit<'_> {
         Ok(())
     }
 
+    /// Gives a renamed dataset the corrections of its old name. That keeps them too, as a table is often replaced by
+    /// renaming it away and another into its place.
+    pub async fn carry_corrections(&mut self, old: NodeId, new: NodeId) -> Result<()> {
+        let rules = self.draft.rules.clone();
+        for rule in rules.standing() {
+            let RuleBody::Correction { source, target, columns, correction } = &rule.body else { continue };
+            let [from, to] = [*source, *target].map(|end| if end == old { new } else { end });
+            if self.correction(from, to, columns).is_none() && [*source, *target].contains(&old) {
+                self.correct(&Viewer::acting_for(&rule.author), from, to, columns.clone(), Some(correction.clone()))
+                    .await?;
+            }
+        }
+        Ok(())
+    }
+
     /// The standing correction of an edge, under whichever names it was made.
     fn correcting_rule(&self, source: NodeId, target: NodeId, columns: &Columns) -> Option<(i64, Correction)> {
         let (sources, targets) = (self.draft.names(source), self.draft.names(target));

@@ -17,7 +17,10 @@ impl Catalog {
         let moved_on = || Error::Conflict("this has changed again since, so it cannot be rolled back".into());
         match (entry.change, other) {
             (Change::Curation { column, aspect, old, new, was_curated, .. }, _) => {
-                let subject = Subject { node: commit.draft.names(node)[0], column };
+                let subject = Subject {
+                    node: self.see(viewer, None, |sight| sight.present_name(node)).ok_or_else(missing)?,
+                    column,
+                };
                 commit
                     .expect(&subject, aspect, new)
                     .await

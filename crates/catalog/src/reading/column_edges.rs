@@ -62,7 +62,8 @@ impl Catalog {
         let expressions = expression::Entity::find().among(db, expression::Column::Hash, hashes).await?;
         let expressions: HashMap<String, Text> =
             expressions.into_iter().map(|row| (row.hash, row.text.into())).collect();
-        let guarded = self.targets_with_hidden_sources(viewer, as_of, &rows).await?;
+        let computed = rows.iter().filter(|row| row.expression.is_some()).map(|row| row.target);
+        let sources = self.sources_ever(viewer, computed.collect()).await?;
 
         self.see(viewer, as_of, |sight| {
             let mut attributions = HashMap::default();
@@ -77,14 +78,19 @@ impl Catalog {
                 if attribution.kind != WriterKind::Manual && sight.is_hidden(source, target, columns) {
                     continue;
                 }
-                let expression = row.expression.filter(|_| !guarded.contains(&row.target));
+                // An expression is SQL, and may name whatever its target was ever made from.
+                let concerned = || sources.get(&row.target.into()).into_iter().flatten().copied().chain([target]);
+                let expression = row
+                    .expression
+                    .and_then(|hash| expressions.get(&hash))
+                    .filter(|text| sight.may_read_text(text, concerned()));
                 visible.push(ColumnEdge {
                     source,
                     source_column: row.source_column,
                     target,
                     target_column: row.target_column,
                     how: fault::from_name(&row.how)?,
-                    expression: expression.and_then(|hash| expressions.get(&hash).cloned()),
+                    expression: expression.cloned(),
                     attribution: attribution.clone(),
                 });
             }
@@ -92,22 +98,20 @@ impl Catalog {
         })
     }
 
-    /// An expression may name any source of its target, so one hidden source withholds them all.
-    async fn targets_with_hidden_sources(
+    /// The sources that each of these nodes has had at any time. Nobody who reaches everything needs to know.
+    pub(super) async fn sources_ever(
         &self,
         viewer: &Viewer,
-        as_of: Option<Timestamp>,
-        rows: &[column_edge::Model],
-    ) -> Result<HashSet<i32>> {
-        let targets =
-            rows.iter().filter(|row| row.expression.is_some() && !viewer.reaches_everything()).map(|row| row.target);
-        let held = edge::Entity::find().filter(held(edge::Column::Began, edge::Column::Ended, as_of));
-        let edges = held.among(&self.store.reader, edge::Column::Target, targets).await?;
-        Ok(self.see(viewer, as_of, |sight| {
-            let is_hidden = |edge: &&edge::Model| {
-                Some(edge.source) != edge.writer_node && sight.visible(edge.source.into()).is_none()
-            };
-            edges.iter().filter(is_hidden).map(|edge| edge.target).collect()
-        }))
+        targets: Vec<i32>,
+    ) -> Result<HashMap<NodeId, HashSet<NodeId>>> {
+        let targets = targets.into_iter().filter(|_| !viewer.reaches_everything());
+        let mut sources: HashMap<NodeId, HashSet<NodeId>> = HashMap::default();
+        for edge in edge::Entity::find().among(&self.store.reader, edge::Column::Target, targets).await? {
+            // A job at the end of its own edge is no table.
+            if Some(edge.source) != edge.writer_node {
+                sources.entry(edge.target.into()).or_default().insert(edge.source.into());
+            }
+        }
+        Ok(sources)
     }
 }

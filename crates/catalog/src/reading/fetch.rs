@@ -3,6 +3,7 @@
 use catchment_graph::NodeId;
 use catchment_model::{
     Error, NodeLink, Result, Timestamp,
+    facts::SqlText,
     limits::FETCH_NODES,
     lineage::{Direction, Side},
     naming::column_key,
@@ -11,8 +12,16 @@ use catchment_model::{
 use foldhash::HashMap;
 use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryFilter, QueryOrder};
 
-use super::{Sight, walk::Extent};
-use crate::{Catalog, Viewer, fault, profile::Profile, store::tables::change};
+use super::walk::Extent;
+use crate::{
+    Catalog, Viewer, fault,
+    profile::Profile,
+    recording::writer_of_node,
+    store::{
+        Among,
+        tables::{change, edge},
+    },
+};
 
 impl Catalog {
     /// A column's reference gives the record of its dataset.
@@ -30,6 +39,8 @@ impl Catalog {
         let mut columns = self.record_columns(viewer, as_of, id, &profile).await?;
         self.borrow(viewer, as_of, id, &mut columns).await?;
         let retired = self.retired(viewer, as_of, id).await?;
+        let sql = self.readable_sql(viewer, id, profile.sql.clone()).await?;
+        let sql_withheld = profile.sql.is_some() && sql.is_none();
 
         let mut neighbours: Vec<NodeLink> =
             upstream.nodes.into_iter().chain(downstream.nodes).map(|node| node.link).collect();
@@ -38,8 +49,6 @@ impl Catalog {
         Ok(self.see(viewer, as_of, |sight| {
             let (node, links) = (sight.node(id), &sight.memory.links);
             let other_names = sight.names(&id).iter().filter(|&&name| name != id && sight.reaches(name));
-            let sql_withheld =
-                profile.sql.as_ref().is_some_and(|sql| !sight.may_read_text(&sql.text, sight.named_by_sql(id)));
             Record {
                 link: node.link.clone(),
                 connection: sight.memory.connections.principal(node.connection).name.clone(),
@@ -59,7 +68,7 @@ impl Catalog {
                 also_known_as: other_names.map(|&name| sight.node(name).link.clone()).collect(),
                 parents: sight.links(links.parents(id).iter().copied()),
                 children: sight.links(links.children(id).iter().copied()),
-                sql: profile.sql.filter(|_| !sql_withheld),
+                sql,
                 sql_withheld,
                 checks: profile.checks,
                 statistics: profile.statistics,
@@ -103,6 +112,21 @@ impl Catalog {
         Ok(columns.collect())
     }
 
+    /// A view's or a job's SQL may name whatever it was reported with, and whatever the node has ever read or written.
+    async fn readable_sql(&self, viewer: &Viewer, id: NodeId, sql: Option<SqlText>) -> Result<Option<SqlText>> {
+        let Some(mut sql) = sql else { return Ok(None) };
+        let names = self.see(viewer, None, |sight| sight.stored_names(id));
+        let sources = self.sources_ever(viewer, names).await?.into_values().flatten();
+        let writer = Some(writer_of_node(id)).filter(|_| !viewer.reaches_everything());
+        let written = edge::Entity::find().among(&self.store.reader, edge::Column::Writer, writer).await?;
+        let ends = written
+            .into_iter()
+            .flat_map(|edge| [edge.source, edge.target])
+            .chain(std::mem::take(&mut sql.reported_with));
+        let concerned = ends.map(NodeId::from).chain(sources).chain([id]);
+        Ok(self.see(viewer, None, |sight| sight.may_read_text(&sql.text, concerned)).then_some(sql))
+    }
+
     async fn retired(&self, viewer: &Viewer, as_of: Option<Timestamp>, id: NodeId) -> Result<Option<Retired>> {
         let Some(moment) = as_of else {
             return Ok(self.see(viewer, None, |sight| {
@@ -121,14 +145,5 @@ impl Catalog {
             let new = row.node.filter(|_| row.kind == "renamed");
             Retired { at: Timestamp(row.at), renamed_to: self.see(viewer, as_of, |sight| sight.link(new?.into())) }
         }))
-    }
-}
-
-impl Sight<'_> {
-    /// The nodes that a view's or a job's SQL is known to concern.
-    fn named_by_sql(&self, id: NodeId) -> Vec<NodeId> {
-        let graph = &self.memory.graph;
-        let sources = self.names(&id).iter().flat_map(|&name| graph.edges(name, Side::Upstream)).map(|(far, _)| far);
-        sources.chain(graph.authored_by(id).flat_map(|(source, target, _)| [source, target])).chain([id]).collect()
     }
 }

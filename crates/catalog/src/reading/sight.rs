@@ -91,6 +91,13 @@ impl Sight<'_> {
         last.filter(|&name| self.node(name).is_retired())
     }
 
+    /// What a node is called now that it may have been renamed, if the viewer may see that.
+    pub fn present_name(&self, id: NodeId) -> Option<NodeId> {
+        let successor = |id: &NodeId| self.memory.retirements.get(&self.retired_name(*id)?)?.last()?.successor;
+        // Renames may go round in a circle.
+        self.visible(std::iter::successors(Some(id), successor).take(self.memory.retirements.len() + 1).last()?)
+    }
+
     pub fn last_written(&self, id: NodeId) -> Option<LastWrite> {
         let written = self.names(&id).iter().filter_map(|&name| self.node(name).written).max()?;
         // Only the latest write is kept, so an earlier moment may have had one that is no longer known.
@@ -122,7 +129,9 @@ impl Sight<'_> {
         let connections = &self.memory.connections;
         let connection = match reference {
             Reference::Dataset { kind, connection, .. } => {
-                let named = connections.named(connection).filter(|named| named.kind == Platform::kind_of_scheme(kind));
+                let named = connections
+                    .named(connection)
+                    .filter(|named| [kind, &Platform::kind_of_scheme(kind)].contains(&&named.kind));
                 named.or_else(|| connections.at(&Address::parse(&format!("{kind}://{connection}"))))
             }
             Reference::Job { namespace, .. } => connections.at(&Address::parse(namespace)),

@@ -5,6 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use catchment_graph::NodeId;
 use catchment_model::{
     Error, Result, Timestamp,
+    facts::Fact,
+    naming::Name,
     observation::{Lineage, NodeReport, Observation, Scope, Slot, WriterIdentity},
 };
 
@@ -31,6 +33,8 @@ pub struct Batch {
     /// Every node that was named, if any schema rule might care.
     pub named: BTreeSet<NodeId>,
     pub unsettled: Vec<Unsettled>,
+    /// Each an old name and a new one.
+    pub renames: Vec<(NodeId, NodeId)>,
 }
 
 impl Batch {
@@ -80,7 +84,14 @@ impl Batch {
             Lineage::Declared(flow) => self.add_run(&writer, RunRecord::declared(at, flow, id)),
             Lineage::Run(run) => self.add_run(&writer, RunRecord::reported(at, run, id)),
         }
-        for (report, &node) in reports.into_iter().zip(&ids) {
+        let datasets = reports.iter().zip(&ids).filter(|(report, _)| matches!(report.name, Name::Dataset { .. }));
+        let datasets: Vec<NodeId> = datasets.map(|(_, &node)| node).collect();
+        for (mut report, &node) in reports.into_iter().zip(&ids) {
+            for (_, fact) in report.facts.iter_mut().filter(|_| writer.node == Some(node)) {
+                if let Fact::Sql(sql) = fact {
+                    sql.reported_with = datasets.iter().map(|&dataset| dataset.into()).collect();
+                }
+            }
             self.describe(commit, &writer, stated_at, node, report, id);
         }
         Ok(())
@@ -89,7 +100,11 @@ impl Batch {
     pub async fn write(mut self, commit: &mut Commit<'_>) -> Result<()> {
         runs::settle(commit, &mut self).await?;
         edges::reconcile(commit, self.statements).await?;
-        facts::reconcile(commit, self.stated).await
+        facts::reconcile(commit, self.stated).await?;
+        for (old, new) in self.renames {
+            commit.carry_corrections(old, new).await?;
+        }
+        commit.apply_schema_rules(&self.named).await
     }
 
     fn add_run(&mut self, writer: &Writer, run: (String, RunRecord)) {

@@ -42,6 +42,7 @@ impl Batch {
                 if self.retire(commit, writer, Retirement { node: old, at, successor: Some(node) }) {
                     commit.log(&writer.author(), node, Some(old), &Change::Renamed);
                     self.stated.carry(writer, old, node, at);
+                    self.renames.push((old, node));
                 }
             }
         }

@@ -55,9 +55,7 @@ impl Catalog {
         if outcomes.iter().all(Result::is_err) {
             return Ok(outcomes);
         }
-        let named = std::mem::take(&mut batch.named);
         batch.write(&mut commit).await?;
-        commit.apply_schema_rules(&named).await?;
         if let Some(own_rows) = own_rows {
             own_rows(&commit.txn).await.map_err(fault::store)?;
         }

@@ -13,10 +13,13 @@ use crate::{Catalog, fault, profile::Profile, store::tables::change};
 const CHANGES_A_READ: i64 = 50_000;
 const NODES_A_STEP: usize = 1_000;
 
+/// The index, and the change that it has reached.
+type Opened = (Arc<Index>, i64);
+
 pub struct Search {
     directory: PathBuf,
-    /// The index and the change it has reached. It is opened on first use, as only a server may write to it.
-    state: Arc<Mutex<Option<(Arc<Index>, i64)>>>,
+    /// The index is opened on first use, as only a server may write to it.
+    state: Arc<Mutex<Option<Opened>>>,
 }
 
 impl Search {
@@ -41,7 +44,7 @@ impl Catalog {
         .await
     }
 
-    async fn update_index(&self, state: Option<(Arc<Index>, i64)>) -> Result<(Arc<Index>, i64)> {
+    async fn update_index(&self, state: Option<Opened>) -> Result<Opened> {
         let last_change = self.memory.read().last_change;
         let (index, reached) = match state {
             Some(open) => open,

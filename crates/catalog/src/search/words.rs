@@ -1,12 +1,16 @@
 //! Splits names and text into the words that people search for.
 
+use std::collections::BTreeSet;
+
 /// Lower-case words, split at punctuation and at the humps of `camelCase`.
 pub fn words(text: &str) -> Vec<String> {
     let mut words = Vec::new();
     for run in text.split(|c: char| !c.is_alphanumeric()).filter(|run| !run.is_empty()) {
         let (mut start, mut previous) = (0, ' ');
         for (place, letter) in run.char_indices() {
-            if letter.is_uppercase() && previous.is_lowercase() {
+            if place > 0
+                && (letter.is_uppercase() && previous.is_lowercase() || is_unspaced(letter) || is_unspaced(previous))
+            {
                 words.push(run[start..place].to_lowercase());
                 start = place;
             }
@@ -17,8 +21,17 @@ pub fn words(text: &str) -> Vec<String> {
     words
 }
 
-/// A name's words and all of them run together, separated by spaces, so that `orderitems` finds `order_items`.
+/// Chinese and Japanese have no spaces, so each of their characters is a word.
+fn is_unspaced(letter: char) -> bool {
+    matches!(letter, '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}')
+}
+
+/// What finds a name, separated by spaces: its words, the numbers that end them, and all of them run together, so that
+/// `2024` finds `sales2024` and `orderitems` finds `order_items`.
 pub fn of_name(name: &str) -> String {
     let words = words(name);
-    if words.len() > 1 { format!("{} {}", words.join(" "), words.concat()) } else { words.concat() }
+    let numbers = words.iter().map(|word| word.trim_start_matches(char::is_alphabetic));
+    let together = words.concat();
+    let all: BTreeSet<&str> = words.iter().map(String::as_str).chain(numbers).chain([&*together]).collect();
+    Vec::from_iter(all).join(" ")
 }

@@ -77,8 +77,9 @@ fn scanned_tables(manifest: &Manifest, catalog: &Catalog, warehouse: &Warehouse)
 /// The model's SQL with its problems, and its result, which is empty if there is none.
 fn analyse(model: &Resource, warehouse: &Warehouse, known: &KnownTables) -> (SqlText, Output) {
     let code = model.compiled_code.as_deref().unwrap_or_default();
-    let without_lineage =
-        |problem: &str| (SqlText { text: code.to_owned(), problems: vec![problem.to_owned()] }, Output::default());
+    let without_lineage = |problem: &str| {
+        (SqlText { text: code.to_owned(), problems: vec![problem.to_owned()], ..SqlText::default() }, Output::default())
+    };
     if model.language.as_deref().is_some_and(|language| language != "sql") {
         return without_lineage("the model is not SQL, so its columns are not traced");
     }

@@ -21,7 +21,7 @@ pub fn infer(sql: String, dialect: Option<&str>, nodes: &Nodes, flow: &mut Flow)
     let lacking: Vec<Slot> =
         flow.outputs.iter().filter(|(_, output)| output.column_sources.is_none()).map(|(&slot, _)| slot).collect();
     let Some(Name::Dataset { system: System::At(address), .. }) = lacking.first().map(|&slot| &nodes[slot].name) else {
-        return SqlText { text: sql, problems: Vec::new() };
+        return SqlText { text: sql, ..SqlText::default() };
     };
     let dialect = dialect.and_then(|name| name.parse().ok()).unwrap_or_else(|| Dialect::of_kind(&address.kind));
     let datasets = Datasets { nodes, flow };

@@ -20,8 +20,8 @@ impl Address {
 
     /// The address, and the database or folder that follows it in the namespace.
     pub(super) fn split(namespace: &str) -> (Self, &str) {
-        let namespace = namespace.strip_prefix("jdbc:").unwrap_or(namespace);
-        let Some((scheme, rest)) = namespace.split_once("://") else {
+        let namespace = namespace.strip_prefix("jdbc:").filter(|rest| !rest.is_empty()).unwrap_or(namespace);
+        let Some((scheme, rest)) = namespace.split_once("://").filter(|(scheme, _)| !scheme.is_empty()) else {
             return (Self::bare(namespace), "");
         };
         let kind = Platform::kind_of_scheme(scheme);

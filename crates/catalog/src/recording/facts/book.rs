@@ -70,19 +70,27 @@ impl Book {
     }
 
     /// Takes a statement in, unless its writer has made a later one. Says whether History may have something to tell.
-    pub fn state(&mut self, statement: Statement, next_row: impl FnOnce() -> i64) -> bool {
+    /// `retired_at` is when the node was last dropped or renamed.
+    pub fn state(
+        &mut self,
+        statement: Statement,
+        retired_at: Option<Timestamp>,
+        next_row: impl FnOnce() -> i64,
+    ) -> bool {
         let (node, key) = statement.key();
         let Statement { aspect, writer, authority, value, has_history, at: Timestamp(at), .. } = statement;
         let claims = self.open.entry(node).or_default();
         match claims.get_mut(&key) {
             Some(known) if known.value == value => {
                 known.stated_at = known.stated_at.max(at);
-                let is_earlier = at < known.since;
-                if is_earlier {
+                // Said of a table that has been made anew, an old value is news again.
+                let rank = |time: i64| (retired_at.is_some_and(|retired| time > retired.0), std::cmp::Reverse(time));
+                let moves = rank(at) > rank(known.since);
+                if moves {
                     known.since = at;
                     self.weakened.insert(node);
                 }
-                return is_earlier && has_history;
+                return moves && has_history;
             }
             Some(known) if (at, &value) < (known.stated_at, &known.value) => return false,
             // A value that began in this commit was never seen by anyone.

@@ -43,7 +43,9 @@ pub async fn set_curated(
     value: Option<Value>,
 ) -> Result<()> {
     let is_set = value.is_some();
-    let fact = Fact::Curated { column, aspect, value: value.unwrap_or_default() };
+    let names = commit.draft.names(node);
+    let stored: Vec<i32> = names.iter().map(|&name| name.into()).collect();
+    let fact = Fact::Curated { column, aspect, value: value.unwrap_or_default(), names: stored.clone() };
     let (authority, at) = (Authority::Steward as i32, commit.moment);
     let statement = Statement {
         node,
@@ -54,16 +56,16 @@ pub async fn set_curated(
         has_history: true,
         at,
     };
-    let names = commit.draft.names(node);
+
     let same_aspect = open_claims().filter(claim::Column::Aspect.eq(&statement.aspect));
     let mut book = Book::new(commit.moment);
-    book.add(same_aspect.among(&commit.txn, claim::Column::Node, names.iter().map(|&name| i32::from(name))).await?);
+    book.add(same_aspect.among(&commit.txn, claim::Column::Node, stored).await?);
     // A new claim outranks those under the node's other names, which stay for when a merge is undone.
     for name in if is_set { vec![node] } else { names } {
         book.withdraw(name, &statement.key().1);
     }
     if is_set {
-        book.state(statement, || commit.next_row());
+        book.state(statement, None, || commit.next_row());
     }
     book.elect();
     save_all(&commit.txn, book.into_changed_rows()).await

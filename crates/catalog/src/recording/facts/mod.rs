@@ -90,13 +90,13 @@ pub async fn reconcile(commit: &mut Commit<'_>, stated: Stated) -> Result<()> {
     }
     for (author, statement) in stated.facts {
         let node = statement.node;
-        if book.state(statement, || commit.next_row()) {
+        if book.state(statement, commit.draft.with_node(node, |node| node.retired_at), || commit.next_row()) {
             authors.insert(node, author);
         }
     }
     for Rename { author, old, new, at } in stated.carried {
         for statement in book.statements_until(old, at)? {
-            book.state(Statement { node: new, ..statement }, || commit.next_row());
+            book.state(Statement { node: new, ..statement }, None, || commit.next_row());
         }
         authors.insert(new, author);
     }
