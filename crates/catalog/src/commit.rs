@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use catchment_graph::NodeId;
-use catchment_model::{Result, Text, Timestamp, history::Change, lineage::WriterKind};
+use catchment_model::{Result, Text, Timestamp, calls::Call, history::Change, lineage::WriterKind};
 use sea_orm::{DatabaseTransaction, EntityTrait, QuerySelect, Select};
 
 use crate::{
@@ -137,6 +137,10 @@ impl Commit<'_> {
         let author = Author { user: user.into(), writer_kind: None, writer_node: None };
         self.append(&author, None, None, &Change::Administration { summary });
         self.head.access_moment = self.moment.0;
+    }
+
+    pub fn log_call(&mut self, viewer: &Viewer, call: Call) {
+        self.append(&Author::person(viewer), None, None, &Change::Call { call });
     }
 
     fn append(&mut self, author: &Author, node: Option<NodeId>, other: Option<NodeId>, change: &Change) {

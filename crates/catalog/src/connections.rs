@@ -4,7 +4,7 @@ use catchment_graph::NodeId;
 use catchment_model::{
     Error, Result,
     access::Action,
-    connection::ConnectionSettings,
+    connection::{ConnectionSettings, SqlSettings},
     naming::{Address, Platform, check_label, check_name},
 };
 
@@ -17,7 +17,10 @@ use crate::{
 impl Catalog {
     /// Creates or changes a connection. An address that sources have already reported under joins their graph to this
     /// connection's, and taking the address away parts the two again.
-    pub async fn put_connection(&self, viewer: &Viewer, name: &str, settings: ConnectionSettings) -> Result<()> {
+    ///
+    /// The engine checks and completes the SQL settings first: with no catalog among them, the connection runs no SQL.
+    /// `server` is where it runs SQL, if elsewhere.
+    pub async fn put_connection(&self, viewer: &Viewer, name: &str, settings: ConnectionSettings, server: Option<Address>) -> Result<()> {
         viewer.require(Action::Admin)?;
         check_label("kind", &settings.kind)?;
         let kind = Platform::kind_of_scheme(&settings.kind);
@@ -47,11 +50,19 @@ impl Catalog {
         if let Some(addresses) = settings.addresses {
             connection.addresses = addresses.iter().map(|address| parse_address(address)).collect::<Result<_>>()?;
         }
+        // Sources report on the server under its address, unless an admin has given that to another connection.
+        let is_taken = |address: &Address| {
+            connections.all().iter().any(|other| other.addresses.contains(address) && other.is_set_up())
+        };
+        connection.addresses.extend(server.filter(|address| !is_taken(address) && !connection.addresses.contains(address)));
+        if settings.sql != SqlSettings::default() {
+            connection.sql = Some(settings.sql).filter(|sql| !sql.catalogs.is_empty());
+        }
         commit.draft.put_connection(connection.clone());
         for other in connections.all().iter().filter(|other| other.id != connection.id) {
             let shared = other.addresses.iter().filter(|address| connection.addresses.contains(address)).count();
             let is_joinable =
-                shared == other.addresses.len() && !connections.all().iter().any(|c| c.joined_to == Some(other.id));
+                shared == other.addresses.len() && other.sql.is_none() && !connections.all().iter().any(|c| c.joined_to == Some(other.id));
             match other.joined_to {
                 Some(principal) if principal == connection.id && shared == 0 => part(&mut commit, viewer, other),
                 Some(principal) if principal == connection.id => {}

@@ -1,16 +1,19 @@
 //! The store and its rules. Every interface calls the methods of [`Catalog`], each with a [`Viewer`].
 
+pub mod fault;
+
 mod access;
+mod calls;
 mod commit;
 mod connections;
 mod corrections;
 mod curation;
 mod draft;
-mod fault;
 mod labels;
 mod memory;
 mod ownership;
 mod profile;
+mod querying;
 mod reading;
 mod recording;
 mod search;
@@ -23,11 +26,13 @@ use std::{
     time::{Duration, Instant},
 };
 
-pub use access::{Viewer, Vouched, generate_password};
+pub use access::{Viewer, Vouched, check_secret, generate_password, random_hex, read_secret};
+pub use calls::OpenCall;
+pub use querying::SqlConnection;
 use catchment_model::Result;
 use parking_lot::RwLock;
 pub use recording::OwnRows;
-pub use store::{OpenError, ServerLock};
+pub use store::{Among, OpenError, ServerLock, save_all};
 
 /// How often a server looks for what another process wrote.
 const FOLLOW_INTERVAL: Duration = Duration::from_millis(200);
@@ -61,6 +66,7 @@ pub struct Shared {
     gate: access::Gate,
     analyses: reading::Analyses,
     search: search::Search,
+    running: calls::Running,
 }
 
 impl Deref for Catalog {
@@ -83,6 +89,7 @@ impl Catalog {
             gate: access::Gate::default(),
             analyses: reading::Analyses::default(),
             search: search::Search::new(location.data.join("search")),
+            running: calls::Running::default(),
         }));
         catalog.follow().await.map_err(OpenError::Unreadable)?;
         Ok(catalog)
@@ -109,6 +116,16 @@ impl Catalog {
             }
         };
         tokio::join!(following, deriving);
+    }
+
+    /// For reading the rows that a caller keeps through [`OwnRows`].
+    pub fn reader(&self) -> &sea_orm::DatabaseConnection {
+        &self.store.reader
+    }
+
+    /// Tells this store from every other, so that what is kept outside it is never taken for another's.
+    pub async fn store_id(&self) -> Result<String> {
+        Ok(self.head().await?.store)
     }
 
     /// Runs work that may take long on a thread where it holds up no other request.

@@ -1,10 +1,10 @@
-use catchment_catalog::{Catalog, Location, OwnRows};
+use catchment_catalog::{Catalog, Location, OwnRows, fault};
 use catchment_intake::openlineage::observe;
 use catchment_model::{Error, record::FetchQuery};
 use sea_orm::ConnectionTrait;
 
 fn running(sql: &'static str) -> OwnRows {
-    Box::new(move |txn| Box::pin(async move { txn.execute_unprepared(sql).await.map(drop) }))
+    Box::new(move |txn| Box::pin(async move { txn.execute_unprepared(sql).await.map(drop).map_err(fault::store) }))
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -1,1 +1,86 @@
-//! Connections that run SQL.
+//! Connections that run SQL. Every interface calls the methods of [`Engine`], each with a [`Viewer`].
+//!
+//! `querying` carries out a call and records what it did, on one of the `connections`. The embedded one keeps its
+//! `tables` as Parquet files among the `objects`, and runs its statements in a `worker` process.
+//!
+//! [`Viewer`]: catchment_catalog::Viewer
+
+mod connections;
+mod objects;
+mod querying;
+mod tables;
+mod worker;
+
+use std::{ops::Deref, path::PathBuf, sync::Arc, time::Duration};
+
+use catchment_catalog::Catalog;
+use catchment_model::{
+    Error, Result,
+    limits::{OPEN_CALLS, SQL_WORKERS},
+};
+pub use objects::ObjectsLocation;
+use tokio::sync::Semaphore;
+pub use worker::{WORKER_COMMAND, serve as serve_as_worker};
+
+/// What an operator decides about running SQL.
+#[derive(Clone)]
+pub struct Settings {
+    pub objects: ObjectsLocation,
+    /// Holds what does not fit in a worker's memory. It is emptied on each start.
+    pub scratch: PathBuf,
+    pub worker_mebibytes: usize,
+    pub statement_time: Duration,
+}
+
+/// A handle on one engine. Clones share it.
+#[derive(Clone)]
+pub struct Engine(Arc<Shared>);
+
+#[doc(hidden)]
+pub struct Shared {
+    pub catalog: Catalog,
+    settings: Settings,
+    objects: objects::Objects,
+    sql_workers: worker::Workers,
+    turns: tables::Turns,
+    open_calls: Arc<Semaphore>,
+}
+
+impl Deref for Engine {
+    type Target = Shared;
+
+    fn deref(&self) -> &Shared {
+        &self.0
+    }
+}
+
+impl Engine {
+    /// The running program must answer [`WORKER_COMMAND`] by calling [`serve_as_worker`].
+    pub async fn open(catalog: Catalog, mut settings: Settings) -> Result<Self> {
+        settings.objects = settings.objects.within(&catalog.store_id().await?);
+        let _ = std::fs::remove_dir_all(&settings.scratch);
+        std::fs::create_dir_all(&settings.scratch)
+            .map_err(|cause| Error::Invalid(format!("cannot use {}: {cause}", settings.scratch.display())))?;
+        let engine = Self(Arc::new(Shared {
+            catalog,
+            objects: objects::Objects::open(&settings.objects)?,
+            sql_workers: worker::Workers::new(&settings, SQL_WORKERS),
+            turns: tables::Turns::default(),
+            open_calls: Arc::new(Semaphore::new(OPEN_CALLS)),
+            settings,
+        }));
+        engine.sql_workers.keep_one_warm();
+        Ok(engine)
+    }
+
+    /// Does the engine's background work. Never returns.
+    pub async fn keep_up(&self) {
+        self.keep_sweeping().await;
+    }
+}
+
+/// Must precede the making of any HTTP client.
+#[expect(deprecated, reason = "the PostgreSQL driver brings ring already; a second provider adds minutes to a build")]
+fn choose_tls_provider() {
+    let _ = rustls::crypto::ring::default_provider().install_default();
+}

@@ -9,6 +9,37 @@ pub struct ConnectionSettings {
     pub kind: String,
     /// The namespaces by which sources know it, such as `postgres://db:5432`. Left out, they stay as they are.
     pub addresses: Option<Vec<String>>,
+    /// With none of these given, they stay as they are. With any, they are replaced together.
+    #[serde(flatten)]
+    pub sql: SqlSettings,
+}
+
+/// The kind of connection whose tables Catchment stores and queries itself.
+pub const EMBEDDED: &str = "embedded";
+
+/// How a connection runs SQL.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(default)]
+pub struct SqlSettings {
+    /// `postgres://host:5432/database`, or Trino's `https://host:8443`. Empty stops the connection from running SQL.
+    pub url: Option<String>,
+    pub user: Option<String>,
+    /// Where the password is: `env:NAME` or `file:PATH`.
+    pub password: Option<String>,
+    /// The catalogs that SQL may use. The first is the default. PostgreSQL's one catalog is the database in `url`.
+    pub catalogs: Vec<String>,
+    /// The default schema: `public`, or `default` on Trino.
+    pub schema: Option<String>,
+    /// Refuse every write, whoever asks.
+    pub read_only: bool,
+}
+
+/// A connection on which the reader may run SQL.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Queryable {
+    pub name: String,
+    pub kind: String,
+    pub may_write: bool,
 }
 
 /// A connection, counting only what the reader may see in it.
@@ -19,4 +50,6 @@ pub struct ConnectionSummary {
     pub addresses: Vec<String>,
     pub datasets: u64,
     pub jobs: u64,
+    /// How it runs SQL. Only admins are told.
+    pub sql: Option<SqlSettings>,
 }

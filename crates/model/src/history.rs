@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
 use utoipa::{IntoParams, ToSchema};
 
-use crate::{NodeLink, Text, Timestamp, corrections::Correction, curation::Aspect, facts::Column, lineage::WriterKind};
+use crate::{NodeLink, Text, Timestamp, calls::Call, corrections::Correction, curation::Aspect, facts::Column, lineage::WriterKind};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -88,6 +88,10 @@ pub enum Change {
     /// A change to users, personas, tokens, connections, owners, definitions or rules. It belongs to no node.
     Administration {
         summary: String,
+    },
+    /// SQL was sent to a connection. It belongs to no node.
+    Call {
+        call: Call,
     },
 }
 

@@ -2,6 +2,7 @@
 
 pub mod access;
 pub mod browse;
+pub mod calls;
 pub mod connection;
 pub mod corrections;
 pub mod curation;
@@ -13,6 +14,7 @@ pub mod lineage;
 pub mod naming;
 pub mod observation;
 pub mod ownership;
+pub mod query;
 pub mod record;
 pub mod run;
 pub mod search;

@@ -86,3 +86,27 @@ pub const SQL_EXPRESSION_BYTES: usize = 2_000;
 pub const SQL_LEXICAL_ERRORS: usize = 20;
 /// One file of a dbt target folder.
 pub const DBT_FILE_BYTES: usize = 512 << 20;
+
+/// Rows in the result of one statement.
+pub const RESULT_ROWS: u32 = 100_000;
+pub const DEFAULT_RESULT_ROWS: u32 = 1_000;
+/// The values in the result of one statement. Further rows are cut off.
+pub const RESULT_BYTES: usize = 32 << 20;
+/// A statement, once its parameters are in place.
+pub const STATEMENT_BYTES: usize = 2 << 20;
+/// How long a statement may wait and run, unless the server is given another time.
+pub const STATEMENT_SECONDS: u64 = 10 * 60;
+/// Statements under way or waiting for a worker; more are answered with 503.
+pub const OPEN_CALLS: usize = 64;
+/// Embedded statements that run at one time.
+pub const SQL_WORKERS: usize = 4;
+/// The memory of one worker process, unless the server is given another amount.
+pub const WORKER_MEBIBYTES: usize = 2_048;
+/// How long a remote system has to accept a connection, or to take note of a cancellation.
+pub const CONNECT_TIME: Duration = Duration::from_secs(10);
+/// Embedded views inside one another.
+pub const VIEW_DEPTH: usize = 32;
+/// Tables listed beside the query editor.
+pub const LISTED_TABLES: usize = 5_000;
+/// What the audit log keeps of one statement, and of its error.
+pub const AUDITED_TEXT_BYTES: usize = 64 << 10;

@@ -39,6 +39,11 @@ pub enum WriterKind {
 }
 
 impl WriterKind {
+    /// Whether Catchment itself did the writing, so that stating an edge means that its target was just written.
+    pub fn moves_data(self) -> bool {
+        matches!(self, Self::Sql | Self::Script | Self::Registration | Self::Flow)
+    }
+
     pub fn label(self) -> &'static str {
         match self {
             Self::Sql => "SQL",

@@ -143,7 +143,7 @@ pub enum Lineage {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
     Nothing,
-    /// Its edges into the targets that it names.
+    /// Its edges into the targets that it names. A SQL statement ends those of every other statement too.
     Targets,
     /// All its edges and facts.
     Everything,

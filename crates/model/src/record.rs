@@ -115,6 +115,11 @@ pub struct LeftOut {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct QueryAvailability {
     pub available: bool,
+    /// The connection to query.
+    pub connection: Option<String>,
+    /// Its name in SQL there.
+    pub query_table: Option<String>,
+    /// Why it cannot be queried.
     pub reason: Option<String>,
 }
 

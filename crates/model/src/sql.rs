@@ -251,6 +251,27 @@ impl TableName {
     pub fn path(&self) -> Path {
         Path::new(self.segments()).unwrap_or_else(|| Path::single(""))
     }
+
+    /// As it is written in standard SQL.
+    pub fn to_sql(&self) -> String {
+        self.0.iter().map(|segment| identifier(segment)).collect::<Vec<_>>().join(".")
+    }
+}
+
+/// A name as standard SQL needs it: in quotes, unless it means the same without them.
+pub fn identifier(name: &str) -> String {
+    const RESERVED: &str = "all alter analyse analyze and any array as asc asymmetric authorization between binary both \
+        by case cast check collate collation column concurrently constraint create cross cube deallocate default \
+        deferrable delete desc describe distinct do drop else end escape except execute exists extract false fetch for \
+        foreign freeze from full grant group grouping having ilike in initially inner insert intersect interval into is \
+        isnull join lateral leading left like limit listagg localtime localtimestamp natural normalize not notnull null \
+        offset on only or order outer overlaps placing prepare primary recursive references returning right rollup \
+        select session_user similar skip some symmetric table tablesample then to top trailing trim true uescape union \
+        unique unnest user using values variadic verbose when where window with";
+    let is_reserved = name.starts_with("current_") || RESERVED.split(' ').any(|word| word == name);
+    let is_plain = name.starts_with(|first: char| !first.is_ascii_digit())
+        && name.chars().all(|letter| matches!(letter, 'a'..='z' | '0'..='9' | '_'));
+    if is_plain && !is_reserved { name.to_owned() } else { format!("\"{}\"", name.replace('"', "\"\"")) }
 }
 
 impl fmt::Display for TableName {

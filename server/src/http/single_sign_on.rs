@@ -137,18 +137,11 @@ fn refuse(cause: &anyhow::Error, refusal: Refusal) -> Response {
 }
 
 fn discover(settings: &SingleSignOn, server: &str) -> anyhow::Result<Client> {
-    let secret = match settings.client_secret.split_once(':') {
-        Some(("env", name)) => {
-            Some(std::env::var(name).with_context(|| format!("the client secret's variable {name}"))?)
-        }
-        Some((_, path)) => {
-            Some(std::fs::read_to_string(path).with_context(|| format!("the client secret's file {path}"))?)
-        }
-        None => None,
-    };
+    let secret = Some(&*settings.client_secret).filter(|reference| !reference.is_empty()).map(catchment_catalog::read_secret);
+    let secret = secret.transpose().context("the client secret")?;
     let provider = CoreProviderMetadata::discover(&IssuerUrl::new(settings.issuer.clone())?, &call)?;
     let (id, secret) =
-        (ClientId::new(settings.client_id.clone()), secret.map(|secret| ClientSecret::new(secret.trim().to_owned())));
+        (ClientId::new(settings.client_id.clone()), secret.map(ClientSecret::new));
     Ok(CoreClient::from_provider_metadata(provider, id, secret)
         .set_redirect_uri(RedirectUrl::new(format!("{server}/sign-in/oidc/callback"))?))
 }

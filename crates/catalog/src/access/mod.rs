@@ -14,6 +14,6 @@ mod viewer;
 use catchment_model::naming::check_label;
 pub use directory::Directory;
 pub use reach::{Coverage, Reach};
-pub use secrets::{Gate, generate_password, random_hex};
+pub use secrets::{Gate, check_secret, generate_password, random_hex, read_secret};
 pub use single_sign_on::Vouched;
 pub use viewer::Viewer;

@@ -54,6 +54,10 @@ impl<'a> Reach<'a> {
         self.test(connections, connection, Coverage::is_whole)
     }
 
+    pub fn administers(&self, connections: &Connections, connection: ConnectionId) -> bool {
+        self.viewer.may(Action::Admin) && self.covers_whole(connections, connection)
+    }
+
     pub fn covers_some(&self, connections: &Connections, connection: ConnectionId) -> bool {
         self.test(connections, connection, Coverage::is_some)
     }
@@ -109,7 +113,7 @@ impl Coverage {
         self.included.all && !self.excluded.all
     }
 
-    fn is_some(&self) -> bool {
+    pub fn is_some(&self) -> bool {
         !self.included.is_empty() && !self.excluded.all
     }
 

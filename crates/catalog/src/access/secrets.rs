@@ -31,6 +31,23 @@ pub fn hash_secret(secret: &str) -> SecretHash {
     Sha256::digest(secret).into()
 }
 
+/// The secrets of other systems are never stored, only where to find them.
+pub fn check_secret(field: &str, reference: &str) -> Result<()> {
+    if reference.starts_with("env:") || reference.starts_with("file:") {
+        return Ok(());
+    }
+    Err(Error::Invalid(format!("{field}: say where the secret is, as env:NAME or file:PATH; it is never stored")))
+}
+
+/// Follows a reference that has passed [`check_secret`].
+pub fn read_secret(reference: &str) -> std::io::Result<String> {
+    let secret = match reference.strip_prefix("env:") {
+        Some(name) => std::env::var(name).map_err(std::io::Error::other),
+        None => std::fs::read_to_string(reference.strip_prefix("file:").unwrap_or_default()),
+    };
+    secret.map(|secret| secret.trim().to_owned()).map_err(|cause| std::io::Error::other(format!("{reference}: {cause}")))
+}
+
 /// Stands between callers and password hashing.
 pub struct Gate {
     pub(super) throttle: Throttle,

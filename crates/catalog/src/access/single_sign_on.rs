@@ -124,11 +124,8 @@ fn check(settings: &SingleSignOn, is_persona: impl Fn(&str) -> bool) -> Result<(
     {
         return invalid("issuer: give an https:// address");
     }
-    if !(settings.client_secret.is_empty()
-        || settings.client_secret.starts_with("env:")
-        || settings.client_secret.starts_with("file:"))
-    {
-        return invalid("client_secret: say where the secret is, as env:NAME or file:PATH; it is never stored");
+    if !settings.client_secret.is_empty() {
+        super::check_secret("client_secret", &settings.client_secret)?;
     }
     if settings.client_id.is_empty() {
         return invalid("client_id: must not be empty");

@@ -36,6 +36,12 @@ impl Viewer {
         Self::new(user, Persona { connections: vec!["*".into()], can: vec![Action::Admin] })
     }
 
+    /// The same user with the same reach, noting down what their own work did.
+    pub(crate) fn as_recorder(&self) -> Self {
+        let Identity { user, rights } = self.identity().clone();
+        Self::new(user, Persona { can: vec![Action::Ingest], ..rights })
+    }
+
     pub fn name(&self) -> &Text {
         &self.0.name
     }

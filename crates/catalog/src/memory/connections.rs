@@ -1,5 +1,6 @@
 use catchment_model::{
     Result, Text, Timestamp,
+    connection::SqlSettings,
     naming::{Address, Path, Platform, Reference},
 };
 use foldhash::HashMap;
@@ -18,6 +19,8 @@ pub struct Connection {
     /// The connection that this one turned out to be. Each of its datasets has a twin there.
     pub joined_to: Option<ConnectionId>,
     pub revised: Timestamp,
+    /// Set if it runs SQL, and then with a catalog and a schema.
+    pub sql: Option<SqlSettings>,
 }
 
 #[derive(Clone, Default)]
@@ -59,6 +62,7 @@ impl Connections {
             addresses: Vec::new(),
             joined_to: None,
             revised: moment,
+            sql: None,
         }
     }
 
@@ -94,6 +98,11 @@ impl Connection {
         Platform::of(&self.kind)
     }
 
+    /// Whether an admin has made more of it than the first report of its address did.
+    pub fn is_set_up(&self) -> bool {
+        self.sql.is_some() || !matches!(&self.addresses[..], [only] if self.name.ends_with(&only.authority))
+    }
+
     /// The reference of a dataset on this connection.
     pub fn reference(&self, path: Path) -> Reference {
         Reference::Dataset { kind: self.kind.clone(), connection: self.name.to_string(), path, column: None }
@@ -108,6 +117,7 @@ impl Connection {
             addresses: addresses.into_iter().map(|(kind, authority)| Address { kind, authority }).collect(),
             joined_to: row.joined_to,
             revised: Timestamp(row.revised),
+            sql: row.sql.as_deref().map(fault::from_json).transpose()?,
         })
     }
 
@@ -120,6 +130,7 @@ impl Connection {
             addresses: fault::to_json(&addresses),
             joined_to: self.joined_to,
             revised: self.revised.0,
+            sql: self.sql.as_ref().map(fault::to_json),
         }
     }
 }

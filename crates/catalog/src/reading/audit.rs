@@ -32,7 +32,7 @@ impl Catalog {
         let entries = self.see(viewer, None, |sight| {
             rows.iter().filter_map(|row| sight.audited(row).transpose()).collect::<Result<_>>()
         })?;
-        Ok(Audit { entries, next })
+        Ok(Audit { entries: self.complete_calls(viewer, entries).await?, next })
     }
 }
 

@@ -56,7 +56,7 @@ impl Catalog {
 
 impl Sight<'_> {
     /// What a connection holds today, each dataset under its leading name only.
-    fn present(&self, connection: &Connection) -> impl Iterator<Item = NodeId> {
+    pub(crate) fn present(&self, connection: &Connection) -> impl Iterator<Item = NodeId> {
         let connections = self.memory.connections.all().iter();
         let parts = connections.filter(|part| part.id == connection.id || part.joined_to == Some(connection.id));
         let nodes = parts.flat_map(|part| self.memory.nodes_of(part.id));
@@ -79,6 +79,7 @@ impl Sight<'_> {
             addresses: connection.addresses.iter().map(ToString::to_string).collect(),
             datasets,
             jobs,
+            sql: connection.sql.clone().filter(|_| self.reach.administers(connections, connection.id)),
         })
     }
 

@@ -7,7 +7,7 @@ use catchment_model::{
     limits::FETCH_NODES,
     lineage::{Direction, Side},
     naming::column_key,
-    record::{ColumnOrigin, FetchQuery, LeftOut, QueryAvailability, Record, RecordColumn, Retired},
+    record::{ColumnOrigin, FetchQuery, LeftOut,  Record, RecordColumn, Retired},
 };
 use foldhash::HashMap;
 use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryFilter, QueryOrder};
@@ -59,10 +59,7 @@ impl Catalog {
                 neighbours: neighbours.split_off(1),
                 truncated: upstream.truncated || downstream.truncated,
                 left_out: LeftOut { upstream: upstream.left_out, downstream: downstream.left_out },
-                query_availability: QueryAvailability {
-                    available: false,
-                    reason: Some("its connection does not run SQL".into()),
-                },
+                query_availability: sight.query_availability(viewer, id),
                 last_written: sight.last_written(id),
                 retired,
                 also_known_as: other_names.map(|&name| sight.node(name).link.clone()).collect(),
@@ -78,7 +75,7 @@ impl Catalog {
         }))
     }
 
-    async fn record_columns(
+    pub(super) async fn record_columns(
         &self,
         viewer: &Viewer,
         as_of: Option<Timestamp>,

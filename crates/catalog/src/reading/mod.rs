@@ -5,6 +5,7 @@ mod borrowing;
 mod browse;
 mod column_edges;
 mod column_walk;
+mod context;
 mod drawing;
 mod fetch;
 mod history;

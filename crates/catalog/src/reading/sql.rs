@@ -59,7 +59,7 @@ impl Catalog {
         Ok(CatalogAnalysis { analysis: self.analyse(request).await?, known })
     }
 
-    async fn analyse(&self, request: Request) -> Result<Analysis> {
+    pub(super) async fn analyse(&self, request: Request) -> Result<Analysis> {
         self.off_thread(move |_| Ok(catchment_sql::analyse(&request))).await
     }
 }

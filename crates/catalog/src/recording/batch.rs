@@ -7,13 +7,15 @@ use catchment_model::{
     Error, Result, Timestamp,
     facts::Fact,
     naming::Name,
-    observation::{Lineage, NodeReport, Observation, Scope, Slot, WriterIdentity},
+    lineage::WriterKind,
+    observation::{Lifecycle, Lineage, NodeReport, Observation, Scope, Slot, WriterIdentity},
 };
 
 use super::{
     edges::{self, Statement},
     facts::{self, Stated},
-    lifecycle::Unsettled,
+    lifecycle::{self, Unsettled},
+    statements::Sequel,
     runs::{self, JobNews, RunRecord},
     writer::{Writer, first_forbidden},
 };
@@ -35,6 +37,7 @@ pub struct Batch {
     pub unsettled: Vec<Unsettled>,
     /// Each an old name and a new one.
     pub renames: Vec<(NodeId, NodeId)>,
+    pub sequels: Vec<Sequel>,
 }
 
 impl Batch {
@@ -75,6 +78,14 @@ impl Batch {
                 if replaces == Scope::Everything {
                     self.stated.start_afresh(&writer);
                 }
+                for &target in into.keys().filter(|target| reports[target.index()].lifecycle != Some(Lifecycle::Dropped)) {
+                    if writer.kind.moves_data() {
+                        lifecycle::write(commit, &writer, at, id(target));
+                    }
+                    if (writer.kind, replaces) == (WriterKind::Sql, Scope::Targets) {
+                        self.sequels.push(Sequel::Emptied { by: writer.clone(), table: id(target) });
+                    }
+                }
                 let into = into.into_iter().map(|(target, sources)| (id(target), sources.map(id)));
                 self.statements
                     .entry(writer.id)
@@ -99,6 +110,9 @@ impl Batch {
 
     pub async fn write(mut self, commit: &mut Commit<'_>) -> Result<()> {
         runs::settle(commit, &mut self).await?;
+        for sequel in self.sequels {
+            sequel.apply(commit).await?;
+        }
         edges::reconcile(commit, self.statements).await?;
         facts::reconcile(commit, self.stated).await?;
         for (old, new) in self.renames {
@@ -137,8 +151,9 @@ impl Batch {
         for (authority, fact) in report.facts {
             self.stated.add(writer, at, node, authority, fact);
         }
-        if let Some(lifecycle) = report.lifecycle {
-            self.befall(commit, writer, at, node, lifecycle.map(id));
+        if let Some(event) = report.lifecycle.map(|event| event.map(id)) {
+            self.sequels.extend(Sequel::of(writer, node, event));
+            self.befall(commit, writer, at, node, event);
         }
     }
 }

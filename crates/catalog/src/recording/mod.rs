@@ -7,21 +7,22 @@ mod lifecycle;
 mod manual;
 mod queue;
 pub mod runs;
+mod statements;
 mod writer;
 
 use catchment_model::{Result, access::Action, observation::Observation};
 pub use facts::{profiles_in, set_curated};
 use futures_util::future::BoxFuture;
 pub use queue::Queue;
-use sea_orm::{DatabaseTransaction, DbErr};
+use sea_orm::DatabaseTransaction;
 
 pub use writer::{Writer, writer_of_node};
 
 use self::batch::Batch;
-use crate::{Catalog, Viewer, fault};
+use crate::{Catalog, Viewer};
 
-/// Adds a caller's rows to the transaction that records its observation.
-pub type OwnRows = Box<dyn for<'a> FnOnce(&'a DatabaseTransaction) -> BoxFuture<'a, Result<(), DbErr>> + Send>;
+/// Adds a caller's rows to the transaction that records its observation. An error undoes both.
+pub type OwnRows = Box<dyn for<'a> FnOnce(&'a DatabaseTransaction) -> BoxFuture<'a, Result<()>> + Send>;
 
 impl Catalog {
     /// Records each observation whole or not at all, and gives each one's outcome. Those that succeed are durable
@@ -41,6 +42,20 @@ impl Catalog {
         self.commit_observations(vec![(viewer.clone(), observation)], Some(own_rows)).await?.into_iter().collect()
     }
 
+    /// Records what the viewer's own statement, upload or script did. That takes `write`, where reporting on the work
+    /// of others takes `ingest`.
+    pub async fn record_work(&self, viewer: &Viewer, observation: Observation, own_rows: OwnRows) -> Result<()> {
+        viewer.require(Action::Write)?;
+        self.record_with(&viewer.as_recorder(), observation, own_rows).await
+    }
+
+    /// Commits rows of the caller's own, of which the graph need know nothing.
+    pub async fn write_rows(&self, own_rows: OwnRows) -> Result<()> {
+        let commit = self.begin().await?;
+        own_rows(&commit.txn).await?;
+        commit.finish().await
+    }
+
     async fn commit_observations(
         &self,
         observations: Vec<(Viewer, Observation)>,
@@ -57,7 +72,7 @@ impl Catalog {
         }
         batch.write(&mut commit).await?;
         if let Some(own_rows) = own_rows {
-            own_rows(&commit.txn).await.map_err(fault::store)?;
+            own_rows(&commit.txn).await?;
         }
         commit.finish().await.map(|()| outcomes)
     }

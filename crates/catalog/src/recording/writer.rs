@@ -33,6 +33,11 @@ impl Writer {
         Author { user: self.viewer.name().clone(), writer_kind, writer_node: self.node }
     }
 
+    /// Whose claims its facts about a node count as. All the statements that write one table speak with one voice.
+    pub fn claimant_of(&self, node: NodeId) -> i64 {
+        if self.kind == WriterKind::Sql { digest(&[b"statements", &node.0.to_le_bytes()]) } else { self.id }
+    }
+
     /// Whether the store may hold earlier claims of this writer.
     pub fn has_past(&self, draft: &Draft) -> bool {
         self.node.is_none_or(|node| !draft.is_new(node))

@@ -4,6 +4,7 @@
 //! catalog's own clock, which never repeats or goes back. A row held from `began` until just before `ended`.
 
 /// Declares a SeaORM entity without relations.
+#[macro_export]
 macro_rules! table {
     ($(#[$doc:meta])* $module:ident, $name:literal, { $($fields:tt)* }) => {
         $(#[$doc])*
@@ -110,6 +111,8 @@ table!(
         /// The connection that this one turned out to be.
         pub joined_to: Option<i32>,
         pub revised: i64,
+        /// A `connection::SqlSettings` as JSON, if it runs SQL.
+        pub sql: Option<String>,
     }
 );
 
@@ -313,5 +316,24 @@ table!(
         pub anchor: i32,
         /// The two nodes as one number, the smaller first.
         pub pair: i64,
+    }
+);
+
+table!(
+    /// SQL that was sent to a connection. A row is written before the statement runs, with its outcome unknown.
+    call, "calls", {
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub reference: String,
+        pub user_name: String,
+        /// As the caller named it. There may be none of that name.
+        pub connection: String,
+        pub mode: String,
+        pub sql: String,
+        /// A moment.
+        pub started_at: i64,
+        pub finished_at: Option<i64>,
+        pub outcome: String,
+        pub rows: Option<i64>,
+        pub problem: Option<String>,
     }
 );

@@ -49,13 +49,14 @@ struct Rename {
 impl Stated {
     pub fn add(&mut self, writer: &Writer, at: Timestamp, node: NodeId, authority: Authority, fact: Fact) {
         let is_shared = writer.node.is_some() && matches!(fact, Fact::Facet { .. } | Fact::Statistics(_));
+        let claimant = if is_shared { ANY_JOB } else { writer.claimant_of(node) };
         if !is_shared {
-            self.with_past.insert((writer.id, writer.node));
+            self.with_past.insert((claimant, writer.node));
         }
         let statement = Statement {
             node,
             aspect: fact.aspect().into_owned(),
-            writer: if is_shared { ANY_JOB } else { writer.id },
+            writer: claimant,
             authority: authority as i32,
             value: fault::to_json(&fact),
             has_history: fact.has_history(),

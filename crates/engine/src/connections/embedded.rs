@@ -1,0 +1,223 @@
+//! The server's side of an embedded statement. A worker runs it, and gets from here only the tables in reach.
+
+use async_trait::async_trait;
+use catchment_catalog::{OwnRows, SqlConnection, Viewer, fault};
+use catchment_model::{Error, Result, access::Action, connection::EMBEDDED, sql::TableName};
+
+use super::{Connection, Effect, Ran, Table, Written};
+use crate::{
+    Engine,
+    objects::Draft,
+    querying::{Statement, all_of, only_queries},
+    tables::{Definition, FOLDER, StoredTable, Swap, TableId, Turn},
+    worker::{
+        Heard, Job, Worker,
+        sql::{self, Change, Outcome, Question},
+    },
+};
+
+pub struct Embedded {
+    engine: Engine,
+    viewer: Viewer,
+    home: SqlConnection,
+    /// The other embedded connections that the viewer knows of.
+    neighbours: Vec<SqlConnection>,
+    draft: Draft,
+    worker: Option<Worker>,
+    /// What was handed to the worker, which is all that it can have read.
+    sources: Vec<StoredTable>,
+    beneath: Vec<StoredTable>,
+    targets: Vec<(TableId, Option<StoredTable>)>,
+    turns: Vec<Turn>,
+    change: Option<Change>,
+    /// Its files may have become a table's.
+    is_finished: bool,
+}
+
+#[async_trait]
+impl Connection for Embedded {
+    async fn tables(&mut self, limit: usize) -> Result<Vec<TableName>> {
+        Ok(self.listing().await?.into_iter().take(limit).map(|table| table.id.name).collect())
+    }
+
+    async fn describe(&mut self, names: &[TableName]) -> Result<Vec<Table>> {
+        let tables = self.named(names).await?.into_iter().flatten();
+        Ok(tables.map(|table| described(&table.id, &table.definition)).collect())
+    }
+
+    async fn query(&mut self, statement: &Statement, limit: usize) -> Result<Ran> {
+        self.run(statement, limit, false).await
+    }
+
+    async fn execute(&mut self, statement: &Statement, limit: usize) -> Result<Ran> {
+        self.run(statement, limit, true).await
+    }
+
+    async fn finish(&mut self) -> Result<Written> {
+        let Some(change) = self.change.take() else { return Ok(Written::default()) };
+        let (effect, swaps) = self.consequences(change)?;
+        let swaps = swaps.into_iter().map(|swap| -> OwnRows { Box::new(move |txn| Box::pin(swap.apply(txn))) });
+        self.is_finished = true;
+        Ok(Written { effects: vec![effect], commit: Some(all_of(swaps.collect())), warnings: Vec::new() })
+    }
+
+    async fn close(mut self: Box<Self>) -> bool {
+        if let Some(worker) = self.worker.take() {
+            worker.kill().await;
+        }
+        if !self.is_finished && !self.targets.is_empty() {
+            self.engine.objects.discard(&self.draft).await;
+        }
+        false
+    }
+}
+
+impl Embedded {
+    pub fn new(engine: &Engine, viewer: &Viewer, home: &SqlConnection) -> Self {
+        let mut neighbours = engine.catalog.sql_connections(viewer);
+        neighbours.retain(|other| other.kind == EMBEDDED && other.name != home.name);
+        Self {
+            engine: engine.clone(),
+            viewer: viewer.clone(),
+            home: home.clone(),
+            neighbours,
+            draft: engine.objects.draft(FOLDER),
+            worker: None,
+            sources: Vec::new(),
+            beneath: Vec::new(),
+            targets: Vec::new(),
+            turns: Vec::new(),
+            change: None,
+            is_finished: false,
+        }
+    }
+
+    async fn run(&mut self, statement: &Statement, limit: usize, may_write: bool) -> Result<Ran> {
+        let job = Job::Sql(sql::Job {
+            sql: statement.text.clone(),
+            default_catalog: self.home.default_catalog().to_owned(),
+            default_schema: self.home.default_schema().to_owned(),
+            limit,
+            folder: self.draft.folder.to_string(),
+        });
+        self.worker = Some(self.engine.sql_workers.start(&job).await?);
+        let Outcome { rows, rows_affected, change } = loop {
+            match self.worker()?.hear().await? {
+                Heard::Done(outcome) => break outcome,
+                Heard::Question(question) => {
+                    let answer = self.answer(question, may_write).await;
+                    self.worker()?.answer(answer).await;
+                }
+            }
+        };
+        (self.worker, self.change) = (None, change);
+        let datasets = |tables: &[StoredTable]| tables.iter().map(|table| table.id.dataset()).collect();
+        Ok(Ran { rows, rows_affected, read: datasets(&self.sources), beneath: datasets(&self.beneath) })
+    }
+
+    fn worker(&mut self) -> Result<&mut Worker> {
+        self.worker.as_mut().ok_or_else(|| fault::internal("no worker has the statement"))
+    }
+
+    async fn answer(&mut self, question: Question, may_write: bool) -> Result<Vec<Option<StoredTable>>> {
+        let (tables, handed) = match question {
+            Question::Targets(names) if may_write => return self.claim(&names).await,
+            Question::Targets(_) => return Err(only_queries()),
+            Question::Listing => return Ok(self.listing().await?.into_iter().map(Some).collect()),
+            Question::Sources(names) => (self.named(&names).await?, &mut self.sources),
+            Question::Beneath(ids) => (self.readable(ids.into_iter().map(Some).collect()).await?, &mut self.beneath),
+        };
+        for table in tables.iter().flatten() {
+            if handed.iter().all(|known| known.id != table.id) {
+                handed.push(table.clone());
+            }
+        }
+        Ok(tables)
+    }
+
+    async fn named(&self, names: &[TableName]) -> Result<Vec<Option<StoredTable>>> {
+        self.readable(names.iter().map(|name| self.locate(name)).collect::<Result<_>>()?).await
+    }
+
+    async fn readable(&self, ids: Vec<Option<TableId>>) -> Result<Vec<Option<StoredTable>>> {
+        self.viewer.require(Action::Query)?;
+        let in_reach: Vec<TableId> = ids.iter().flatten().filter(|id| self.reaches(id)).cloned().collect();
+        let stored = self.engine.stored_tables(&in_reach).await?;
+        Ok(ids.iter().map(|id| stored.iter().find(|table| Some(&table.id) == id.as_ref()).cloned()).collect())
+    }
+
+    async fn listing(&self) -> Result<Vec<StoredTable>> {
+        self.viewer.require(Action::Query)?;
+        let mut tables = Vec::new();
+        for connection in [&self.home].into_iter().chain(&self.neighbours) {
+            tables.extend(self.engine.tables_on(&connection.name).await?);
+        }
+        tables.retain(|table| self.locate(&table.id.name).is_ok_and(|id| id.as_ref() == Some(&table.id)));
+        Ok(tables)
+    }
+
+    /// Waits until no other statement writes these tables, and gives them as they then stand.
+    async fn claim(&mut self, names: &[TableName]) -> Result<Vec<Option<StoredTable>>> {
+        let writable = |name: &TableName| {
+            let is_read_only = |id: &TableId| self.neighbours.iter().any(|other| other.name == id.connection && other.settings.read_only);
+            // The same whether the catalog is hidden or missing.
+            let refusal = || Error::Forbidden(format!("{name} is not in a catalog and schema that you may write to"));
+            self.locate(name)?.filter(|id| !is_read_only(id)).ok_or_else(refusal)
+        };
+        let ids: Vec<TableId> = names.iter().map(writable).collect::<Result<_>>()?;
+        self.turns = self.engine.turns.take(ids.clone()).await;
+        let stored = self.engine.stored_tables(&ids).await?;
+        self.targets = ids.into_iter().map(|id| (id.clone(), stored.iter().find(|table| table.id == id).cloned())).collect();
+        Ok(self.targets.iter().map(|(_, table)| table.clone()).collect())
+    }
+
+    /// Where a name points, if that is in reach. The connection's own catalogs come before its neighbours'.
+    fn locate(&self, name: &TableName) -> Result<Option<TableId>> {
+        let own = TableId::new(&self.home.name, name)?;
+        let catalog = own.name.segments().first().map_or("", String::as_str);
+        if self.home.has_catalog(catalog) {
+            return Ok(self.reaches(&own).then_some(own));
+        }
+        let holders = self.neighbours.iter().filter(|other| other.has_catalog(catalog));
+        let mut ids = holders.map(|other| TableId { connection: other.name.clone(), ..own.clone() }).filter(|id| self.reaches(id));
+        match (ids.next(), ids.next()) {
+            (Some(one), Some(other)) => Err(Error::Invalid(format!(
+                "both {:?} and {:?} have a catalog called {catalog}; run this on the one that you mean",
+                one.connection, other.connection
+            ))),
+            (id, _) => Ok(id),
+        }
+    }
+
+    fn reaches(&self, id: &TableId) -> bool {
+        self.engine.catalog.reaches(&self.viewer, &id.connection, &id.name.path())
+    }
+
+    fn consequences(&self, change: Change) -> Result<(Effect, Vec<Swap>)> {
+        let swap = |(id, old): &(TableId, Option<StoredTable>), to| Swap {
+            id: id.clone(),
+            from: old.as_ref().map(|old| old.version.clone()),
+            to,
+        };
+        let is_afresh = matches!(change, Change::Replace(_));
+        match (change, &self.targets[..]) {
+            (Change::Replace(new) | Change::Revise(new), [target @ (id, _)]) => {
+                if new.view.is_some() && self.sources.iter().chain(&self.beneath).any(|read| read.id == *id) {
+                    return Err(Error::Invalid(format!("the view {} would read itself", id.name)));
+                }
+                let sources = self.sources.iter().map(|source| described(&source.id, &source.definition)).collect();
+                Ok((Effect::Filled { table: described(id, &new), sources, is_afresh }, vec![swap(target, Some(new))]))
+            }
+            (Change::Drop, [target @ (id, Some(old))]) => Ok((Effect::Dropped(described(id, &old.definition)), vec![swap(target, None)])),
+            (Change::Rename, [from @ (old_id, Some(old)), to @ (id, None)]) => {
+                let effect = Effect::Renamed { from: old_id.dataset(), to: described(id, &old.definition) };
+                Ok((effect, vec![swap(from, None), swap(to, Some(old.definition.clone()))]))
+            }
+            _ => Err(fault::internal("the worker changed what it had not claimed")),
+        }
+    }
+}
+
+fn described(id: &TableId, definition: &Definition) -> Table {
+    Table { dataset: id.dataset(), kind: definition.kind, columns: definition.described() }
+}

@@ -1,0 +1,130 @@
+//! The writer `sql`: turns what a statement did into an observation.
+//!
+//! The connection says which tables were written from which. The analyser adds which columns.
+
+use std::collections::BTreeMap;
+
+use catchment_intake::sql_lineage;
+use catchment_model::{
+    NodeKind, NodeLink, Result, Timestamp,
+    calls::Outcome,
+    facts::{Authority, Fact, SqlText},
+    lineage::WriterKind,
+    observation::{Lifecycle, Lineage, Nodes, Observation, Scope, Slot, Sources, Writer, WriterIdentity},
+    query::Report,
+    sql::{Analysis, TableName},
+};
+
+use super::{Order, all_of, analysis_request, off_thread};
+use crate::{
+    Engine,
+    connections::{Effect, Table, Written},
+};
+
+impl Engine {
+    /// Commits the end of the call with its edges and, on an embedded connection, with the write itself.
+    pub(super) async fn record(&self, order: &Order, written: Written, rows: u64, report: &mut Report) -> Result<()> {
+        let Written { effects, commit, warnings } = written;
+        let analysis = analyse(order, &effects).await?;
+        let diagnostics = analysis.diagnostics().map(|problem| format!("the lineage may be incomplete: {problem}"));
+        report.warnings = warnings.into_iter().chain(diagnostics).collect();
+        report.written = effects.iter().map(|effect| link(effect.table())).collect();
+        let ending = |warnings: &[String]| {
+            order.call.ending(Outcome::Succeeded, Some(rows), Some(&*warnings.join("\n")).filter(|text| !text.is_empty()))
+        };
+        if effects.is_empty() {
+            return self.catalog.write_rows(ending(&report.warnings)).await;
+        }
+        let has_happened = commit.is_none();
+        let own_rows = all_of(commit.into_iter().chain([ending(&report.warnings)]).collect());
+        match self.catalog.record_work(&order.viewer, observe(order, &effects, &analysis), own_rows).await {
+            // An error would invite the caller to write it all again.
+            Err(error) if has_happened => {
+                report.warnings.push(format!("the statement ran, but its lineage was not recorded: {error}"));
+                let _ = self.catalog.write_rows(ending(&report.warnings)).await;
+                Ok(())
+            }
+            recorded => recorded,
+        }
+    }
+}
+
+async fn analyse(order: &Order, effects: &[Effect]) -> Result<Analysis> {
+    if effects.iter().all(|effect| effect.sources().is_empty()) {
+        return Ok(Analysis::default());
+    }
+    let mut request = analysis_request(&order.target, &order.statement);
+    // A table that is made from itself is read with the columns that it had.
+    for table in effects.iter().map(Effect::table).chain(effects.iter().flat_map(Effect::sources)) {
+        let columns = table.columns.iter().map(|column| column.name.clone());
+        request.schemas.insert(table.dataset.name.to_string(), columns.collect());
+    }
+    off_thread(move || catchment_sql::analyse(&request)).await
+}
+
+fn observe(order: &Order, effects: &[Effect], analysis: &Analysis) -> Observation {
+    let (mut nodes, mut into, mut replaces) = (Nodes::default(), BTreeMap::new(), Scope::Nothing);
+    for effect in effects {
+        match effect {
+            Effect::Dropped(table) => {
+                let slot = nodes.slot(table.dataset.node());
+                nodes[slot].lifecycle = Some(Lifecycle::Dropped);
+            }
+            Effect::Altered(table) => drop(describe(&mut nodes, table)),
+            Effect::Renamed { from, to } => {
+                let (old, new) = (nodes.slot(from.node()), describe(&mut nodes, to));
+                nodes[new].lifecycle = Some(Lifecycle::RenamedFrom(old));
+            }
+            Effect::Filled { table, sources, is_afresh } => {
+                // What it keeps of itself still comes from wherever it came from.
+                let (own, others): (Vec<&Table>, Vec<&Table>) = sources.iter().partition(|source| source.dataset == table.dataset);
+                let target = describe(&mut nodes, table);
+                into.insert(target, made_from(&mut nodes, table, &others, analysis));
+                if *is_afresh && own.is_empty() {
+                    replaces = Scope::Targets;
+                }
+                if *is_afresh || analysis.diagnostics().next().is_some() {
+                    // A table's VALUES are rows, which not everyone who reads its page may see.
+                    let is_shown = !sources.is_empty() || table.kind == NodeKind::View;
+                    let sql = if is_shown { sql_lineage::text(&order.statement.text, analysis) } else { SqlText::default() };
+                    nodes[target].facts.push((Authority::Sql, Fact::Sql(sql)));
+                }
+            }
+        }
+    }
+    let identity = WriterIdentity::Named {
+        key: format!("{}\0{}\0{}", order.viewer.name(), order.target.name, order.statement.shape()),
+        reference: order.call.reference().to_owned(),
+    };
+    let lineage = Lineage::Edges { into, replaces };
+    Observation { writer: Writer { kind: WriterKind::Sql, identity }, at: Timestamp::now(), nodes, lineage }
+}
+
+fn made_from(nodes: &mut Nodes, table: &Table, sources: &[&Table], analysis: &Analysis) -> Sources<Slot> {
+    let slots: Vec<Slot> = sources.iter().map(|source| describe(nodes, source)).collect();
+    let slot_of = |name: &TableName| Some(slots[sources.iter().position(|source| source.dataset.is_called(name))?]);
+    let mut made_from = Sources { nodes: slots.iter().copied().collect(), ..Sources::default() };
+    for output in &analysis.lineage {
+        if output.table.as_ref().is_some_and(|name| table.dataset.is_called(name)) {
+            made_from.absorb(sql_lineage::sources(output, slot_of));
+        }
+    }
+    made_from
+}
+
+/// States what the connection itself says of a table.
+fn describe(nodes: &mut Nodes, table: &Table) -> Slot {
+    let slot = nodes.slot(table.dataset.node());
+    let report = &mut nodes[slot];
+    // A registered table's columns are for its registration to state.
+    if report.kind.is_none() && table.kind != NodeKind::RegisteredTable {
+        report.kind = Some(table.kind);
+        report.facts.push((Authority::Scan, Fact::Columns(table.columns.clone())));
+    }
+    slot
+}
+
+fn link(table: &Table) -> NodeLink {
+    let reference = table.dataset.reference();
+    NodeLink { name: reference.name_and_place().0.into(), reference: reference.to_string().into(), kind: table.kind }
+}

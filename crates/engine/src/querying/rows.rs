@@ -1,0 +1,44 @@
+use std::collections::HashSet;
+
+use catchment_model::{
+    limits::RESULT_BYTES,
+    query::{ResultColumn, Rows},
+};
+
+/// Keeps the rows of a result, up to its limits.
+pub struct Collector {
+    rows: Rows,
+    limit: usize,
+    bytes: usize,
+}
+
+impl Collector {
+    /// A name that is taken gets a number, so that no value hides another when a row becomes an object.
+    pub fn new(mut columns: Vec<ResultColumn>, limit: usize) -> Self {
+        let mut taken: HashSet<String> = columns.iter().map(|column| column.name.clone()).collect();
+        let mut seen = HashSet::new();
+        for column in columns.iter_mut().filter(|column| !seen.insert(column.name.clone())) {
+            let mut numbered = (2..).map(|number| format!("{}_{number}", column.name));
+            column.name = numbered.find(|name| taken.insert(name.clone())).unwrap_or_default();
+        }
+        Self { rows: Rows { columns, ..Rows::default() }, limit, bytes: 0 }
+    }
+
+    pub fn push(&mut self, row: Vec<Option<String>>) {
+        let size = |value: &Option<String>| size_of_val(value) + value.as_ref().map_or(0, String::len);
+        self.bytes += row.iter().map(size).sum::<usize>();
+        self.rows.truncated |= self.rows.values.len() == self.limit || self.bytes > RESULT_BYTES;
+        if !self.rows.truncated {
+            self.rows.values.push(row);
+        }
+    }
+
+    /// Whether a row has been turned away.
+    pub fn is_full(&self) -> bool {
+        self.rows.truncated
+    }
+
+    pub fn finish(self) -> Rows {
+        self.rows
+    }
+}

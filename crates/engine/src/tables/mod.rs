@@ -1,0 +1,142 @@
+//! Embedded tables. Each is a row in the store that points to Parquet files, and the files never change.
+
+mod definition;
+mod parquet;
+mod sweeping;
+mod turns;
+
+use catchment_catalog::{fault, random_hex};
+use catchment_model::{
+    Error, Result,
+    connection::EMBEDDED,
+    limits::NAME_BYTES,
+    naming::Path,
+    sql::TableName,
+};
+use sea_orm::{
+    ColumnTrait, Condition, DatabaseTransaction, EntityTrait, IntoActiveModel, QueryFilter, QueryOrder, Select,
+    sea_query::OnConflict,
+};
+use serde::{Deserialize, Serialize};
+
+pub use self::{
+    definition::{Definition, StoredFile, View, sql_type},
+    parquet::{TableWriter, read_file},
+    turns::{Turn, Turns},
+};
+use crate::{Engine, connections::Dataset};
+
+/// The folder of the object store that holds tables' files. The sweep deletes whatever in it no table points to.
+pub const FOLDER: &str = "tables";
+
+catchment_catalog::table!(
+    embedded_table, "embedded_tables", {
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub connection: String,
+        /// Dotted, and in lower case.
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub path: String,
+        /// Random, and new with each change.
+        pub version: String,
+        /// A `Definition` as JSON.
+        pub definition: String,
+    }
+);
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct TableId {
+    pub connection: String,
+    /// Catalog, schema and table, in lower case.
+    pub name: TableName,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct StoredTable {
+    pub id: TableId,
+    pub version: String,
+    pub definition: Definition,
+}
+
+/// A change to one table that holds only if nobody else has changed it since it was read.
+pub struct Swap {
+    pub id: TableId,
+    /// The version that was read; None if there was no such table.
+    pub from: Option<String>,
+    /// None drops it.
+    pub to: Option<Definition>,
+}
+
+impl TableId {
+    pub fn new(connection: &str, name: &TableName) -> Result<Self> {
+        let name = TableName::new(name.segments().iter().map(|segment| segment.to_lowercase()));
+        let is_printable = |segment: &String| !segment.trim().is_empty() && !segment.contains(char::is_control);
+        if !name.segments().iter().all(is_printable) || name.to_string().len() > NAME_BYTES {
+            return Err(Error::Invalid(format!("a table's name is printable text of at most {NAME_BYTES} bytes")));
+        }
+        Ok(Self { connection: connection.to_owned(), name })
+    }
+
+    pub fn dataset(&self) -> Dataset {
+        Dataset { kind: EMBEDDED.to_owned(), connection: self.connection.clone(), name: self.name.clone() }
+    }
+
+    fn condition(&self) -> Condition {
+        use embedded_table::Column::{Connection, Path};
+        Condition::all().add(Connection.eq(&self.connection)).add(Path.eq(self.name.to_string()))
+    }
+}
+
+impl Swap {
+    pub async fn apply(self, txn: &DatabaseTransaction) -> Result<()> {
+        use embedded_table::{Column, Entity, Model};
+        let Self { id, from, to } = self;
+        let overtaken = || Error::Conflict(format!("{} was changed by someone else meanwhile; try again", id.name));
+        if let Some(version) = from {
+            let old = Entity::delete_many().filter(id.condition()).filter(Column::Version.eq(version));
+            if old.exec(txn).await.map_err(fault::store)?.rows_affected == 0 {
+                return Err(overtaken());
+            }
+        }
+        if let Some(definition) = to {
+            let row = Model {
+                connection: id.connection.clone(),
+                path: id.name.to_string(),
+                version: random_hex::<16>(),
+                definition: fault::to_json(&definition),
+            };
+            let unless_taken = OnConflict::columns([Column::Connection, Column::Path]).do_nothing().to_owned();
+            let new = Entity::insert(row.into_active_model()).on_conflict(unless_taken);
+            if new.exec_without_returning(txn).await.map_err(fault::store)? == 0 {
+                return Err(overtaken());
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Engine {
+    /// Those of these tables that exist, all as of one moment. Reach is for the caller to check.
+    pub(crate) async fn stored_tables(&self, ids: &[TableId]) -> Result<Vec<StoredTable>> {
+        // SQLite refuses a condition that is a thousand deep.
+        const TABLES_A_QUERY: usize = 500;
+        let mut tables = Vec::new();
+        for ids in ids.chunks(TABLES_A_QUERY) {
+            let wanted = ids.iter().map(TableId::condition).fold(Condition::any(), Condition::add);
+            tables.extend(self.load(embedded_table::Entity::find().filter(wanted)).await?);
+        }
+        Ok(tables)
+    }
+
+    pub(crate) async fn tables_on(&self, connection: &str) -> Result<Vec<StoredTable>> {
+        use embedded_table::Column::{Connection, Path};
+        self.load(embedded_table::Entity::find().filter(Connection.eq(connection)).order_by_asc(Path)).await
+    }
+
+    async fn load(&self, query: Select<embedded_table::Entity>) -> Result<Vec<StoredTable>> {
+        let stored = |row: embedded_table::Model| {
+            let id = TableId { connection: row.connection, name: TableName::new(Path::parse(&row.path).segments()) };
+            Ok(StoredTable { id, version: row.version, definition: fault::from_json(&row.definition)? })
+        };
+        query.all(self.catalog.reader()).await.map_err(fault::store)?.into_iter().map(stored).collect()
+    }
+}

@@ -1,0 +1,115 @@
+//! Writes and reads the files of a table.
+
+use std::sync::Arc;
+
+use catchment_catalog::fault;
+use catchment_model::{Error, Result};
+use datafusion::{
+    arrow::{
+        array::{ArrayRef, RecordBatch},
+        compute::{CastOptions, cast_with_options},
+        datatypes::{Field, SchemaRef},
+    },
+    parquet::{
+        arrow::{AsyncArrowWriter, ParquetRecordBatchStreamBuilder},
+        basic::Compression,
+        errors::ParquetError,
+        file::properties::WriterProperties,
+    },
+};
+use futures_util::Stream;
+use object_store::{
+    ObjectStore, ObjectStoreExt,
+    buffered::{BufReader, BufWriter},
+    path::Path,
+};
+
+use super::StoredFile;
+
+/// A change rewrites only the files that it touches, so none should be huge.
+const FILE_BYTES: usize = 256 << 20;
+/// A row group is built in memory.
+const ROW_GROUP_BYTES: usize = 64 << 20;
+const PARTS_IN_FLIGHT: usize = 2;
+const ROWS_A_BATCH: usize = 8_192;
+
+pub struct TableWriter {
+    store: Arc<dyn ObjectStore>,
+    folder: Path,
+    schema: SchemaRef,
+    open: Option<AsyncArrowWriter<BufWriter>>,
+    files: Vec<StoredFile>,
+}
+
+impl TableWriter {
+    /// Writes into a folder that nothing else writes to.
+    pub fn new(store: Arc<dyn ObjectStore>, folder: Path, schema: SchemaRef) -> Self {
+        Self { store, folder, schema, open: None, files: Vec::new() }
+    }
+
+    /// Takes the table's columns by position, and casts them to its types.
+    pub async fn write(&mut self, columns: &[ArrayRef]) -> Result<()> {
+        let columns = self.schema.fields().iter().zip(columns).map(|(field, values)| conform(field, values));
+        let batch = RecordBatch::try_new(self.schema.clone(), columns.collect::<Result<_>>()?).map_err(fault::internal)?;
+        if batch.num_rows() == 0 {
+            return Ok(());
+        }
+        let mut file = self.open.take().map_or_else(|| self.start_file(), Ok)?;
+        file.write(&batch).await.map_err(unwritten)?;
+        if file.memory_size() > ROW_GROUP_BYTES {
+            file.flush().await.map_err(unwritten)?;
+        }
+        let is_full = file.bytes_written() > FILE_BYTES;
+        self.open = Some(file);
+        if is_full { self.end_file().await } else { Ok(()) }
+    }
+
+    /// The files are durable once this returns. No rows, no files.
+    pub async fn finish(mut self) -> Result<Vec<StoredFile>> {
+        self.end_file().await.map(|()| self.files)
+    }
+
+    fn start_file(&self) -> Result<AsyncArrowWriter<BufWriter>> {
+        let object = BufWriter::new(self.store.clone(), self.next_path()).with_max_concurrency(PARTS_IN_FLIGHT);
+        let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
+        AsyncArrowWriter::try_new(object, self.schema.clone(), Some(properties)).map_err(unwritten)
+    }
+
+    async fn end_file(&mut self) -> Result<()> {
+        if let Some(mut file) = self.open.take() {
+            let rows = file.finish().await.map_err(unwritten)?.file_metadata().num_rows() as u64;
+            self.files.push(StoredFile { path: self.next_path().to_string(), bytes: file.bytes_written() as u64, rows });
+        }
+        Ok(())
+    }
+
+    fn next_path(&self) -> Path {
+        format!("{}/{}.parquet", self.folder, self.files.len()).into()
+    }
+}
+
+/// The rows of one file, always in the same order.
+pub async fn read_file(
+    store: Arc<dyn ObjectStore>,
+    file: StoredFile,
+) -> Result<impl Stream<Item = Result<RecordBatch, ParquetError>>, ParquetError> {
+    let object = store.head(&file.path.into()).await.map_err(|cause| ParquetError::External(cause.into()))?;
+    ParquetRecordBatchStreamBuilder::new(BufReader::new(store, &object)).await?.with_batch_size(ROWS_A_BATCH).build()
+}
+
+fn conform(field: &Field, values: &ArrayRef) -> Result<ArrayRef> {
+    let refusal = |cause: &dyn std::fmt::Display| Error::Invalid(format!("column {:?}: {cause}", field.name()));
+    let strictly = CastOptions { safe: false, ..CastOptions::default() };
+    let values = cast_with_options(values, field.data_type(), &strictly).map_err(|cause| refusal(&cause))?;
+    if !field.is_nullable() && values.logical_null_count() > 0 {
+        return Err(refusal(&"it is NOT NULL, and a row has no value for it"));
+    }
+    Ok(values)
+}
+
+fn unwritten(cause: ParquetError) -> Error {
+    match cause {
+        ParquetError::External(_) => fault::internal(cause),
+        refusal => Error::Invalid(format!("these rows cannot be stored: {refusal}")),
+    }
+}

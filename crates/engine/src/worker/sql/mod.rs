@@ -1,0 +1,160 @@
+//! Runs one embedded statement on DataFusion. DataFusion only ever runs queries: all writing is done here, to new files.
+
+mod creating;
+mod failure;
+mod information_schema;
+mod merging;
+mod planning;
+mod reading;
+mod rewriting;
+mod writing;
+
+use std::sync::Arc;
+
+use catchment_catalog::fault;
+use catchment_model::{Error, Result, query::Rows, sql::TableName};
+use datafusion::{
+    execution::{SessionState, SessionStateBuilder, runtime_env::RuntimeEnvBuilder},
+    prelude::SessionConfig,
+    sql::parser::Statement as Parsed,
+};
+use object_store::{ObjectStore, memory::InMemory};
+use serde::{Deserialize, Serialize};
+use sqlparser::ast::Statement;
+use tokio::runtime::Runtime;
+
+use self::failure::{Attempt, Failure};
+use super::{Server, Setup, process::STACK_BYTES};
+use crate::tables::{Definition, TableId};
+
+/// What plans call the object store. It is the only one that a statement has.
+const OBJECTS_URL: &str = "catchment://objects";
+/// The part of a worker's memory past which sorting and grouping spill to disk. DataFusion does not count the rest.
+const COUNTED_MEMORY: f64 = 0.6;
+
+#[derive(Serialize, Deserialize)]
+pub struct Job {
+    pub sql: String,
+    pub default_catalog: String,
+    pub default_schema: String,
+    pub limit: usize,
+    /// Where new files go.
+    pub folder: String,
+}
+
+/// Each is answered with a list of `Option<StoredTable>`, in which what is out of reach is missing.
+#[derive(Serialize, Deserialize)]
+pub enum Question {
+    /// The tables that the statement reads, one for each name.
+    Sources(Vec<TableName>),
+    /// The tables that a view reads, one for each.
+    Beneath(Vec<TableId>),
+    /// Every table that the statement could read.
+    Listing,
+    /// The tables that the statement is about to change, one for each name. It is asked first, if at all.
+    Targets(Vec<TableName>),
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Outcome {
+    pub rows: Rows,
+    pub rows_affected: Option<u64>,
+    pub change: Option<Change>,
+}
+
+/// What is to become of the targets.
+#[derive(Serialize, Deserialize)]
+pub enum Change {
+    /// Nothing is left of what the table held before, if there was one.
+    Replace(Definition),
+    /// It has gained, lost or changed rows.
+    Revise(Definition),
+    Drop,
+    /// From the first target to the second.
+    Rename,
+}
+
+pub struct Runner {
+    runtime: Runtime,
+    /// Each statement starts from a copy.
+    template: SessionState,
+    store: Arc<dyn ObjectStore>,
+    mebibytes: usize,
+}
+
+/// One statement under way.
+struct Run<'a> {
+    runner: &'a Runner,
+    server: &'a Server,
+    job: Job,
+}
+
+impl Runner {
+    /// Gets ready while there is nothing to do yet.
+    pub(super) fn new() -> Result<Self> {
+        let runtime = tokio::runtime::Builder::new_multi_thread().thread_stack_size(STACK_BYTES).enable_all().build();
+        let config = SessionConfig::new().with_create_default_catalog_and_schema(false);
+        let template = SessionStateBuilder::new_with_default_features().with_config(config).build();
+        Ok(Self { runtime: runtime.map_err(fault::internal)?, template, store: Arc::new(InMemory::new()), mebibytes: 0 })
+    }
+
+    pub(super) fn with_storage(self, setup: &Setup) -> Result<Self> {
+        let store = setup.objects.open()?;
+        let limits = RuntimeEnvBuilder::new().with_memory_limit(setup.mebibytes << 20, COUNTED_MEMORY);
+        let environment = limits.with_temp_file_path(&setup.scratch).build_arc().map_err(fault::internal)?;
+        environment.register_object_store(&OBJECTS_URL.parse().map_err(fault::internal)?, store.clone());
+        let template = SessionStateBuilder::new_from_existing(self.template).with_runtime_env(environment).build();
+        Ok(Self { runtime: self.runtime, template, store, mebibytes: setup.mebibytes })
+    }
+
+    pub(super) fn run(&self, server: &Server, job: Job) -> Result<Outcome> {
+        let run = Run { runner: self, server, job };
+        self.runtime.block_on(run.carry_out()).map_err(|failure| failure.explained(self.mebibytes))
+    }
+}
+
+impl Run<'_> {
+    async fn carry_out(&self) -> Attempt<Outcome> {
+        let statement = match self.parse(&self.job.sql)? {
+            Parsed::Statement(statement) => *statement,
+            explain @ Parsed::Explain(_) => return self.read(explain).await,
+            _ => return Err(unsupported()),
+        };
+        match statement {
+            Statement::Query(_) | Statement::ExplainTable { .. } | Statement::Explain { .. } => {
+                self.read(Parsed::Statement(statement.into())).await
+            }
+            Statement::ShowTables { show_options, .. } if show_options.to_string().is_empty() => {
+                self.read(self.parse("SELECT * FROM information_schema.tables ORDER BY 1, 2, 3")?).await
+            }
+            Statement::CreateTable(create) => self.create_table(create).await,
+            Statement::CreateView(create) => self.create_view(create).await,
+            // A schema exists for as long as it has a table.
+            Statement::CreateSchema { .. } => Ok(Outcome::default()),
+            Statement::Drop { object_type, if_exists, names, cascade: false, .. } => self.drop(object_type, &names, if_exists),
+            Statement::AlterTable(alter) => self.rename(alter),
+            Statement::Insert(insert) => self.insert(insert).await,
+            Statement::Truncate(truncate) => self.truncate(&truncate),
+            Statement::Update(update) => self.update(update).await,
+            Statement::Delete(delete) => self.delete(delete).await,
+            Statement::Merge(merge) => self.merge(merge).await,
+            _ => Err(unsupported()),
+        }
+    }
+
+    fn parse(&self, sql: &str) -> Attempt<Parsed> {
+        let template = &self.runner.template;
+        Ok(template.sql_to_statement(sql, &template.config_options().sql_parser.dialect)?)
+    }
+}
+
+fn unsupported() -> Failure {
+    refusal(
+        "an embedded connection runs queries, EXPLAIN, DESCRIBE, SHOW TABLES, CREATE and DROP of one table or view, \
+         ALTER TABLE … RENAME TO, INSERT, UPDATE, DELETE, MERGE and TRUNCATE, and nothing else",
+    )
+}
+
+fn refusal(message: impl Into<String>) -> Failure {
+    Error::Invalid(message.into()).into()
+}

@@ -1,0 +1,73 @@
+//! Queries, and their results as text.
+
+use catchment_model::query::{Form, ResultColumn};
+use datafusion::{
+    arrow::{
+        array::{Array, ArrayRef},
+        datatypes::{DataType, FieldRef},
+        json::writer::{EncoderOptions, make_encoder},
+        util::display::{ArrayFormatter, FormatOptions},
+    },
+    logical_expr::{LogicalPlan, LogicalPlanBuilder},
+    sql::parser::Statement as Parsed,
+};
+use futures_util::TryStreamExt;
+
+use super::{Attempt, Outcome, Run};
+use crate::{querying::Collector, tables::sql_type};
+
+impl Run<'_> {
+    pub async fn read(&self, statement: Parsed) -> Attempt<Outcome> {
+        let mut scope = self.scope();
+        self.gather(&mut scope, &statement).await?;
+        let plan = match scope.state.statement_to_plan(statement).await? {
+            plan @ (LogicalPlan::Explain(_) | LogicalPlan::Analyze(_) | LogicalPlan::DescribeTable(_)) => plan,
+            // One more tells whether there are more.
+            plan => LogicalPlanBuilder::from(plan).limit(0, Some(self.job.limit + 1))?.build()?,
+        };
+        let mut batches = scope.stream(&plan).await?;
+        let fields = batches.schema().fields().clone();
+        let mut rows = Collector::new(fields.iter().map(column).collect(), self.job.limit);
+        while !rows.is_full()
+            && let Some(batch) = batches.try_next().await?
+        {
+            let columns = fields.iter().zip(batch.columns()).map(|(field, values)| texts(field, values).map(Vec::into_iter));
+            let mut columns = columns.collect::<Attempt<Vec<_>>>()?;
+            (0..batch.num_rows()).for_each(|_| rows.push(columns.iter_mut().map(|column| column.next().flatten()).collect()));
+        }
+        Ok(Outcome { rows: rows.finish(), ..Outcome::default() })
+    }
+}
+
+fn column(field: &FieldRef) -> ResultColumn {
+    ResultColumn { name: field.name().clone(), data_type: sql_type(field.data_type()), form: form(field.data_type()) }
+}
+
+fn form(data_type: &DataType) -> Form {
+    match data_type {
+        DataType::Dictionary(_, values) => form(values),
+        DataType::Boolean => Form::Boolean,
+        number if number.is_numeric() => Form::Number,
+        nested if nested.is_nested() => Form::Json,
+        _ => Form::Text,
+    }
+}
+
+fn texts(field: &FieldRef, values: &ArrayRef) -> Attempt<Vec<Option<String>>> {
+    let nulls = values.logical_nulls();
+    let rows = (0..values.len()).map(|row| nulls.as_ref().is_none_or(|nulls| nulls.is_valid(row)).then_some(row));
+    let json_options = EncoderOptions::default().with_explicit_nulls(true);
+    // What JSON cannot hold, such as a map with numbers for keys, is written as Arrow would.
+    if field.data_type().is_nested()
+        && let Ok(mut encoder) = make_encoder(field, values, &json_options)
+    {
+        let mut json = |row| {
+            let mut json = Vec::new();
+            encoder.encode(row, &mut json);
+            String::from_utf8_lossy(&json).into_owned()
+        };
+        return Ok(rows.map(|row| row.map(&mut json)).collect());
+    }
+    let formatter = ArrayFormatter::try_new(values, &FormatOptions::new())?;
+    Ok(rows.map(|row| row.map(|row| formatter.value(row).try_to_string()).transpose()).collect::<Result<_, _>>()?)
+}

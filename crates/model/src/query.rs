@@ -1,0 +1,90 @@
+//! Running SQL: what is asked, and the rows that come back.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::{NodeLink, Text, record::Lender, sql::TableName};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct QueryRequest {
+    pub connection: String,
+    /// One statement.
+    pub sql: String,
+    /// The most rows to return: 1,000 by default.
+    pub limit: Option<u32>,
+    /// A list of values for `$1` or `?`, or an object of values for `:name`.
+    #[serde(default)]
+    pub params: serde_json::Value,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct QueryResult {
+    pub rows: Rows,
+    pub report: Report,
+}
+
+/// All that is told of a statement besides its rows.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[schema(as = QueryReport)]
+pub struct Report {
+    /// The reference of the audited call.
+    pub call: String,
+    /// The curation of each column that is a table's column passed through, by its name in the result.
+    pub column_context: BTreeMap<String, ColumnContext>,
+    /// The datasets from which any of that is borrowed.
+    pub inheritance_sources: BTreeSet<Text>,
+    /// How many rows a write added, changed or removed.
+    pub rows_affected: Option<u64>,
+    /// The tables and views that it created, filled, renamed or dropped.
+    pub written: Vec<NodeLink>,
+    /// What was not understood, and so is missing from the lineage.
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct ColumnContext {
+    /// Markdown.
+    pub description: Option<String>,
+    pub glossary_terms: Vec<String>,
+    pub tags: Vec<String>,
+    pub inherited_from: Option<Lender>,
+}
+
+/// Values are held as text, so that no number loses a digit on its way.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Rows {
+    /// No two have the same name.
+    pub columns: Vec<ResultColumn>,
+    pub values: Vec<Vec<Option<String>>>,
+    /// There were more rows than the limit allows.
+    pub truncated: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ResultColumn {
+    pub name: String,
+    /// In the words of the connection.
+    pub data_type: String,
+    pub form: Form,
+}
+
+/// How the text of a column's values is to be read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Form {
+    Text,
+    /// As JSON writes one, or `NaN` or an infinity.
+    Number,
+    /// `true` or `false`
+    Boolean,
+    /// A list, a map or a document.
+    Json,
+}
+
+/// The tables of a connection that the reader may query, by name.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Tables {
+    pub tables: Vec<TableName>,
+    pub truncated: bool,
+}
