@@ -9,11 +9,13 @@ use catchment_model::{
     connection::{ConnectionSettings, ConnectionSummary},
     corrections::{CorrectionEdit, Duplicates, SchemaRule, StandingRule, Verdict},
     curation::{BulkEdit, Edit},
+    diagram::{Diagram, DiagramQuery, Neighbours, NeighboursQuery},
+    health::{Health, HealthQuery},
     history::{Audit, AuditQuery, History, HistoryEntry, HistoryQuery},
+    impact::{Impact, ImpactQuery},
     labels::{Carriers, CarriersQuery, DefinitionEdit, Labels, LabelsQuery},
-    lineage::WalkQuery,
     ownership::{MyList, MyObjects, OwnerSettings},
-    record::{Drawing, FetchQuery, Record},
+    record::{Contents, FetchQuery, Record, Summary},
     run::{Runs, RunsQuery},
     search::{Hits, SearchQuery},
     sql::{CatalogAnalysis, CatalogRequest},
@@ -65,7 +67,12 @@ ask_catalog! { |catalog, viewer|
     "fetch" => fn fetch(query: FetchQuery) -> Record { catalog.fetch(&viewer, &query).await }
     "history" => fn read_history(query: HistoryQuery) -> History { catalog.history(&viewer, &query).await }
     "runs" => fn list_runs(query: RunsQuery) -> Runs { catalog.runs(&viewer, &query).await }
-    "drawing" => fn draw(query: WalkQuery) -> Drawing { catalog.drawing(&viewer, &query).await }
+    "summary" => fn summarise(query: FetchQuery) -> Summary { catalog.summary(&viewer, &query).await }
+    "contents" => fn read_contents(query: FetchQuery) -> Contents { catalog.contents(&viewer, &query).await }
+    "health" => fn read_health(query: HealthQuery) -> Health { catalog.health(&viewer, &query).await }
+    "diagram" => fn draw(query: DiagramQuery) -> Diagram { catalog.diagram(&viewer, query).await }
+    "neighbours" => fn list_neighbours(query: NeighboursQuery) -> Neighbours { catalog.neighbours(&viewer, query).await }
+    "impact" => fn find_impact(query: ImpactQuery) -> Impact { catalog.impact(&viewer, query).await }
     "sql" => fn analyse_sql(question: CatalogRequest) -> CatalogAnalysis { catalog.analyse_sql(&viewer, question).await }
     "my-objects" => fn list_my_objects(list: MyList, page: u32, size: u32) -> MyObjects { catalog.my_objects(&viewer, list, page, size).await }
     "my-changes" => fn my_changes() -> Vec<HistoryEntry> { catalog.my_changes(&viewer).await }

@@ -6,6 +6,7 @@ mod api;
 mod canvas;
 mod changes;
 mod curation;
+mod impact;
 mod pages;
 mod shell;
 mod ui;
@@ -20,37 +21,38 @@ use leptos_router::{
 };
 
 use crate::pages::{
-    AccountPage, AdminPage, CatalogPage, DuplicatesPage, GlossaryPage, HomePage, LabelPage, MyObjectsPage, NodePage,
-    NotFoundPage, SearchPage, SetupPage, SignInPage, SqlPage,
+    AccountPage, AdminPage, CatalogPage, DuplicatesPage, GlossaryPage, HomePage, LabelPage, MapPage, MyObjectsPage,
+    NodePage, NotFoundPage, SearchPage, SetupPage, SignInPage, SqlPage,
 };
 
 #[component]
 pub fn App() -> impl IntoView {
     provide_meta_context();
     view! {
-        <Title formatter=|page: String| format!("{page} · Catchment") />
-        <Router>
-            <Routes fallback=NotFoundPage>
-                <Route path=path!("/sign-in") view=SignInPage />
-                <Route path=path!("/setup") view=SetupPage />
-                // Whole pages, not streamed ones: they read without JavaScript, and their status depends on their data.
-                <ParentRoute path=path!("") view=shell::Shell ssr=SsrMode::Async>
-                    <Route path=path!("") view=HomePage />
-                    <Route path=path!("/catalog") view=CatalogPage />
-                    <Route path=path!("/search") view=SearchPage />
-                    <Route path=path!("/node") view=NodePage />
-                    <Route path=path!("/my") view=MyObjectsPage />
-                    <Route path=path!("/glossary") view=GlossaryPage />
-                    <Route path=path!("/label") view=LabelPage />
-                    <Route path=path!("/sql") view=SqlPage />
-                    <Route path=path!("/duplicates") view=DuplicatesPage />
-                    <Route path=path!("/admin") view=AdminPage />
-                    <Route path=path!("/account") view=AccountPage />
-                    <Route path=path!("/*rest") view=NotFoundPage />
-                </ParentRoute>
-            </Routes>
-        </Router>
-    }
+            <Title formatter=|page: String| format!("{page} · Catchment") />
+            <Router>
+                <Routes fallback=NotFoundPage>
+                    <Route path=path!("/sign-in") view=SignInPage />
+                    <Route path=path!("/setup") view=SetupPage />
+                    // Whole pages, not streamed ones: they read without JavaScript, and their status depends on their data.
+                    <ParentRoute path=path!("") view=shell::Shell ssr=SsrMode::Async>
+                        <Route path=path!("") view=HomePage />
+                        <Route path=path!("/catalog") view=CatalogPage />
+                        <Route path=path!("/search") view=SearchPage />
+                        <Route path=path!("/node") view=NodePage />
+                        <Route path=path!("/map") view=MapPage />
+    <Route path=path!("/my") view=MyObjectsPage />
+                        <Route path=path!("/glossary") view=GlossaryPage />
+                        <Route path=path!("/label") view=LabelPage />
+                        <Route path=path!("/sql") view=SqlPage />
+                        <Route path=path!("/duplicates") view=DuplicatesPage />
+                        <Route path=path!("/admin") view=AdminPage />
+                        <Route path=path!("/account") view=AccountPage />
+                        <Route path=path!("/*rest") view=NotFoundPage />
+                    </ParentRoute>
+                </Routes>
+            </Router>
+        }
 }
 
 /// The HTML document around the app.

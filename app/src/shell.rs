@@ -3,6 +3,7 @@
 use catchment_model::access::{Action, Identity};
 use icondata_lu::{
     LuBookOpen, LuChevronDown, LuCode, LuHouse, LuKeyRound, LuLibrary, LuLogOut, LuMenu, LuMerge, LuSearch, LuSettings,
+    LuWaypoints,
 };
 use leptos::{ev, html, prelude::*};
 use leptos_router::{
@@ -13,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     curation::Drafts,
-    ui::{Changes, Glyph, Icon, Logo, Toasts},
+    ui::{Changes, Glyph, Icon, Logo, MENU_ITEM, Menu, Toasts},
 };
 
 /// Who is signed in, and how they reached this server. The server writes it into the page.
@@ -79,9 +80,6 @@ pub fn Shell() -> impl IntoView {
     }
 }
 
-const MENU_ITEM: &str =
-    "flex h-8 w-full items-center gap-2 rounded-md px-2 font-medium text-muted hover:bg-sunken hover:text-ink";
-
 #[component]
 fn Destinations() -> impl IntoView {
     let path = use_location().pathname;
@@ -99,13 +97,14 @@ fn Destinations() -> impl IntoView {
         }
     };
     view! {
-        {destination("/", &["/my"], LuHouse, "Home")}
-        {destination("/catalog", &["/node", "/search"], LuLibrary, "Catalog")}
-        {destination("/glossary", &["/label"], LuBookOpen, "Glossary")}
-        {destination("/sql", &[], LuCode, "SQL lineage")}
-        {may(Action::Curate).then(|| destination("/duplicates", &[], LuMerge, "Duplicates"))}
-        {may(Action::Admin).then(|| destination("/admin", &[], LuSettings, "Admin"))}
-    }
+            {destination("/", &["/my"], LuHouse, "Home")}
+            {destination("/catalog", &["/node", "/search"], LuLibrary, "Catalog")}
+            {destination("/map", &[], LuWaypoints, "Lineage map")}
+    {destination("/glossary", &["/label"], LuBookOpen, "Glossary")}
+            {destination("/sql", &[], LuCode, "SQL lineage")}
+            {may(Action::Curate).then(|| destination("/duplicates", &[], LuMerge, "Duplicates"))}
+            {may(Action::Admin).then(|| destination("/admin", &[], LuSettings, "Admin"))}
+        }
 }
 
 #[component]
@@ -176,42 +175,5 @@ fn AccountMenu() -> impl IntoView {
                 </button>
             </form>
         </Menu>
-    }
-}
-
-/// A drop-down that opens without JavaScript, and with it closes on Escape, on a choice or on a click elsewhere.
-#[component]
-pub fn Menu(
-    label: &'static str,
-    align: &'static str,
-    #[prop(optional)] class: &'static str,
-    #[prop(into)] summary: ViewFn,
-    children: Children,
-) -> impl IntoView {
-    let details = NodeRef::<html::Details>::new();
-    let close = move || details.get_untracked().inspect(|details| details.set_open(false)).map_or((), drop);
-    view! {
-        <details
-            node_ref=details
-            class=format!("group relative shrink-0 {class}")
-            on:keydown=move |key| {
-                if key.key() == "Escape" {
-                    close()
-                }
-            }
-        >
-            <summary
-                aria-label=label
-                class="flex h-8 items-center gap-1.5 rounded-md px-1.5 group-open:before:fixed group-open:before:inset-0 group-open:before:cursor-default hover:bg-sunken"
-            >
-                {summary.run()}
-            </summary>
-            <div
-                class=format!("card absolute top-9 z-40 flex w-56 flex-col gap-0.5 p-1 shadow-lg {align}")
-                on:click=move |_| close()
-            >
-                {children()}
-            </div>
-        </details>
     }
 }

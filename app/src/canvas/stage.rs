@@ -1,168 +1,144 @@
-//! One drawing on the canvas, and what the user is doing with it.
+//! One diagram on the canvas, and what the reader is doing with it.
 
-use std::collections::BTreeSet;
+use std::{sync::Arc, time::Duration};
 
-use catchment_model::record::Drawing;
-use icondata_lu::LuWaypoints;
-use leptos::prelude::*;
-use leptos_router::{NavigateOptions, hooks::use_navigate};
+use catchment_model::diagram::{Diagram, DiagramQuery};
+use leptos::{
+    ev::{KeyboardEvent, MouseEvent},
+    prelude::*,
+};
 
 use super::{
-    card::NodeCard,
-    edge::Links,
+    Board,
+    highlight::Highlights,
+    minimap::Minimap,
+    notices::{empty, legend, notices},
     panel::Panel,
-    scene::{Placed, Scene},
-    viewport::Viewport,
-};
-use crate::{
-    ui::{Empty, Notice, Tone, counted},
-    urls::Here,
+    picture::picture,
+    pointing::{Spot, focus},
+    viewport::anchor,
 };
 
-/// What the parts of the canvas share.
-#[derive(Clone, Copy)]
-pub struct Canvas {
-    pub scene: StoredValue<Scene>,
-    pub placed: Memo<Placed>,
-    pub viewport: Viewport,
-    pub here: Here,
-    pub is_full: Memo<bool>,
-    pub unfolded: RwSignal<BTreeSet<usize>>,
-    pub selected: Memo<Option<usize>>,
-    pub hovered: RwSignal<Option<usize>>,
-    /// The cards and links on the hovered card's paths.
-    pub lit: Memo<Option<(BTreeSet<usize>, BTreeSet<usize>)>>,
-    pub go: Callback<(String, bool)>,
-}
+/// A pointer that only passes over a card lights nothing.
+const HOVER_DELAY: Duration = Duration::from_millis(120);
 
-impl Canvas {
-    pub fn select(self, node: Option<usize>) {
-        let reference = node.map(|node| self.scene.read_value().nodes[node].link.reference.clone()).unwrap_or_default();
-        self.go.run((self.here.but(&[("selected", &reference)]), true));
-    }
-}
+/// The diagram that was shown last, and what it answered.
+pub type Memory = StoredValue<Option<(Arc<Diagram>, DiagramQuery)>>;
 
 #[component]
-pub fn Stage(drawing: Drawing, viewport: Viewport, is_rooted: bool) -> impl IntoView {
-    if drawing.cards.is_empty() {
-        return view! {
-            <Empty glyph=LuWaypoints title="There is no lineage to draw">
-                "No table is read or written here."
-            </Empty>
+pub fn Stage(board: Board, memory: Memory, diagram: Arc<Diagram>) -> impl IntoView {
+    let (address, viewport) = (board.address, board.viewport);
+    let query = address.asked(Clone::clone);
+    let held = keep_the_readers_place(board, memory, &diagram, &query);
+    let own = StoredValue::new(diagram.clone());
+    Effect::new(move || {
+        board.shown.set(Some(own.get_value()));
+        // The card that had the focus has been drawn anew.
+        let focused = document().active_element();
+        if let Some(card) =
+            held.filter(|_| focused.is_none_or(|at| at.tag_name() == "BODY" || at.matches(".face") == Ok(true)))
+        {
+            focus(card);
         }
-        .into_any();
+    });
+    if diagram.cards.is_empty() {
+        return empty(&query).into_any();
     }
-    if is_rooted && drawing.walk.edges.is_empty() {
-        return view! {
-            <Empty glyph=LuWaypoints title="There is no lineage to draw">
-                "Nothing that you can see is recorded in this direction. Edges appear once a pipeline reports reading or writing this."
-            </Empty>
+    let selected = Memo::new(move |_| Spot::called(&own.read_value(), &address.selected.read()));
+    let (hovered, under_pointer) = (RwSignal::new(None), StoredValue::new(None));
+    let hover = move |spot: Option<Spot>| {
+        // All of a card's parts light the same paths, but for the rows of a trace.
+        let is_own = |spot: &Spot| matches!(spot, Spot::Row(..)) && own.read_value().is_trace;
+        let spot = spot.map(|spot| spot.card().filter(|_| !is_own(&spot)).map_or(spot, Spot::Card));
+        under_pointer.set_value(spot);
+        let light = move || {
+            if under_pointer.try_get_value() == Some(spot) && hovered.get_untracked() != spot {
+                hovered.set(spot);
+            }
+        };
+        set_timeout(light, HOVER_DELAY);
+    };
+    let click = move |event: MouseEvent| match Spot::under(&event) {
+        _ if viewport.was_dragged() && event.detail() > 0 => {}
+        // The second click of a double click undoes nothing.
+        Some(_) if event.detail() > 1 => {}
+        Some(spot) => board.activate(&own.read_value(), spot),
+        None => address.select(""),
+    };
+    let double_click = move |event: MouseEvent| {
+        if let Some(Spot::Card(card)) = Spot::under(&event) {
+            board.enter(&own.read_value(), card);
         }
-        .into_any();
-    }
-    let canvas = Canvas::new(Scene::new(drawing, is_rooted), viewport);
-    if canvas.placed.read_untracked().sizes.is_empty() {
-        return view! {
-            <div class="p-4">
-                <Notice tone=Tone::Bad>"This graph is too tangled to lay out. Choose a smaller depth."</Notice>
-            </div>
+    };
+    let close = move |key: KeyboardEvent| {
+        if key.key() == "Escape" {
+            selected.get().and_then(Spot::card).into_iter().for_each(focus);
+            address.select("");
         }
-        .into_any();
-    }
-    canvas.keep_the_users_place();
-    let (cards, left_out) = canvas.scene.with_value(|scene| (scene.nodes.len(), scene.left_out));
+    };
     view! {
-        <div class="relative flex min-h-0 flex-1">
+        <div class="contents" on:keydown=close>
             <div
-                node_ref=viewport.frame
                 class="canvas"
                 role="group"
                 aria-label="Lineage graph"
+                tabindex="0"
                 on:pointerdown=move |event| viewport.press(event)
                 on:pointermove=move |event| viewport.drag(event)
                 on:pointerup=move |event| viewport.release(event)
                 on:pointercancel=move |event| viewport.release(event)
                 on:wheel=move |event| viewport.wheel(event)
-                on:click=move |_| {
-                    if !viewport.was_dragged() {
-                        canvas.select(None)
-                    }
-                }
-                on:keydown=move |key| {
-                    if key.key() == "Escape" {
-                        canvas.select(None)
-                    }
-                }
+                on:pointerover=move |event| hover(Spot::under(&event).filter(|_| event.buttons() == 0 && !viewport.is_moving.get_untracked()))
+                on:pointerleave=move |_| hover(None)
+                on:click=click
+                on:dblclick=double_click
+                on:keydown=move |key| board.press(&own.read_value(), &key)
             >
-                <div class="absolute top-1/2 left-1/2 origin-top-left" style:transform=move || viewport.transform()>
-                    <Links canvas />
-                    {(0..cards).map(|node| view! { <NodeCard canvas node /> }).collect_view()}
+                <div class="sheet" style:transform=move || viewport.transform() data-moving=viewport.is_moving data-lit=move || hovered.read().is_some()>
+                    {picture(&diagram)}
+                    <Highlights diagram=diagram.clone() hovered selected find=address.here.text("find") />
                 </div>
             </div>
-            {(left_out > 0)
-                .then(|| {
-                    view! {
-                        <div class="absolute top-3 left-3 mr-3 max-w-md rounded-md bg-surface">
-                            <Notice tone=Tone::Warn>
-                                {format!(
-                                    "Only the nearest {cards} are drawn; at least {} left out. Lower the depth, or double-click a card to start from it.",
-                                    counted(left_out, "node"),
-                                )}
-                            </Notice>
-                        </div>
-                    }
-                })}
-            {move || canvas.selected.get().map(|node| view! { <Panel canvas node /> })}
+            {notices(board, &diagram, &query)}
+            <div class="pointer-events-none absolute inset-x-3 bottom-3 flex items-end gap-2 *:pointer-events-auto">
+                <Minimap diagram=diagram.clone() viewport />
+                {viewport.controls()}
+                {legend(&diagram)}
+            </div>
+            {move || selected.get().map(|spot| untrack(|| view! { <Panel board diagram=own.get_value() spot /> }))}
         </div>
     }
     .into_any()
 }
 
-impl Canvas {
-    fn new(scene: Scene, viewport: Viewport) -> Self {
-        let (here, navigate) = (Here::new(), use_navigate());
-        let (cards, chosen) = (here.text("cards"), here.text("selected"));
-        let scene = StoredValue::new(scene);
-        let is_full = Memo::new(move |_| *cards.read() == "full");
-        let (unfolded, hovered) = (RwSignal::<BTreeSet<usize>>::default(), RwSignal::<Option<usize>>::default());
-        Self {
-            scene,
-            placed: Memo::new(move |before: Option<&Placed>| {
-                scene
-                    .read_value()
-                    .place(is_full.get(), &unfolded.read())
-                    .unwrap_or_else(|_| before.cloned().unwrap_or_default())
-            }),
-            viewport,
-            here,
-            is_full,
-            unfolded,
-            selected: Memo::new(move |_| {
-                let chosen = chosen.read();
-                scene.read_value().nodes.iter().position(|node| *node.link.reference == **chosen)
-            }),
-            hovered,
-            lit: Memo::new(move |_| hovered.get().map(|node| scene.read_value().path_through(node))),
-            go: Callback::new(move |(url, replace): (String, bool)| {
-                navigate(&url, NavigateOptions { replace, scroll: false, ..Default::default() })
-            }),
-        }
+/// Moves the view so that the card which the reader acted on, or else the selected one or the root, stays where it was
+/// on screen. Gives the place of the card that was acted on.
+fn keep_the_readers_place(board: Board, memory: Memory, diagram: &Arc<Diagram>, query: &DiagramQuery) -> Option<usize> {
+    let before = memory.write_value().replace((diagram.clone(), query.clone()));
+    let (held, viewport) = (board.held.write_value().take(), board.viewport);
+    viewport.set_extent(diagram);
+    if viewport.adopt_address() {
+        return None;
     }
-
-    /// Opens on the root. Whenever the cards move after that, the selected one stays where it is on screen.
-    fn keep_the_users_place(self) {
-        let viewport = self.viewport;
-        viewport.look_at(self.placed.read_untracked().anchor(0));
-        Effect::new(move |before: Option<Option<Placed>>| {
-            let placed = self.placed.get();
-            viewport.frame.get()?;
-            viewport.set_extent(placed.layout.size);
-            let held = self.hovered.get_untracked().or(self.selected.get_untracked()).unwrap_or(0);
-            match before.flatten() {
-                Some(before) => viewport.follow(before.anchor(held), placed.anchor(held)),
-                None => viewport.open(placed.anchor(0)),
-            }
-            Some(placed)
-        });
+    let Some((before, asked)) = before.filter(|(_, asked)| asked.subject == query.subject) else {
+        viewport.open();
+        return None;
+    };
+    let selected = board.address.selected.get_untracked();
+    let outline = |query: &DiagramQuery| {
+        (query.depth, query.direction, query.filter.clone(), query.bundling, query.as_of, query.compare)
+    };
+    let is_recast = outline(&asked) != outline(query) && selected.is_empty() && !viewport.is_placed();
+    let keys = held.iter().chain([&selected]).map(String::as_str).chain(before.cards.iter().map(|card| &*card.key));
+    // A folder that opens gives way to what is in it, and the other way round.
+    let heir = |diagram: &Diagram, key: &str| {
+        let is_child =
+            |card: &catchment_model::diagram::Card| card.parent.as_ref().is_some_and(|(parent, _)| **parent == *key);
+        diagram.find(key).or_else(|| diagram.cards.iter().position(is_child))
+    };
+    match keys.filter(|_| !is_recast).find_map(|key| heir(&before, key).zip(heir(diagram, key))) {
+        Some((was, is)) => viewport.follow(anchor(&before.cards[was]), anchor(&diagram.cards[is])),
+        None => viewport.open(),
     }
+    heir(diagram, &held?)
 }

@@ -52,8 +52,20 @@ pub fn Page(
     }
 }
 
+/// The heading of a page that fills the window. Its children, which end in any tabs, go under the trail.
 #[component]
-pub fn Breadcrumbs(trail: Vec<(String, String)>) -> impl IntoView {
+pub fn Banner(#[prop(into)] title: String, trail: Vec<(String, String)>, children: Children) -> impl IntoView {
+    view! {
+        <Title text=title />
+        <div class="border-b bg-surface px-4 pt-4 md:px-6">
+            {(!trail.is_empty()).then(|| view! { <Breadcrumbs trail /> })}
+            {children()}
+        </div>
+    }
+}
+
+#[component]
+fn Breadcrumbs(trail: Vec<(String, String)>) -> impl IntoView {
     let step = |(place, (name, href)): (usize, (String, String))| {
         view! {
             {(place > 0).then_some(" / ")}

@@ -22,6 +22,16 @@ where
     view! { <Transition fallback=waiting>{content.clone()}</Transition> }.into_any()
 }
 
+/// For a part of a page that says nothing unless it has an answer. The page's main part tells of any failure.
+pub fn if_loaded<T, V>(answer: Resource<Answer<T>>, show: impl Fn(T) -> V + Clone + Send + Sync + 'static) -> AnyView
+where
+    T: Clone + Send + Sync + 'static,
+    V: IntoView + 'static,
+{
+    let content = move || answer.get().and_then(Result::ok).map(|value| untrack(|| show(value).into_any()));
+    view! { <Transition>{content.clone()}</Transition> }.into_any()
+}
+
 /// A failure as a sentence.
 pub fn describe(failure: &Failure) -> String {
     format!("{}.", capitalised(&failure.0.to_string()))

@@ -40,7 +40,7 @@ pub fn Segments(
         view! {
             <a
                 data-noscroll
-                href=move || here.but(&[(parameter, value)])
+                href=move || here.but(&[(parameter, value), ("offset", "")])
                 aria-current=move || (*current.read() == value).to_string()
             >
                 {label}
@@ -94,4 +94,45 @@ pub fn Pager(
             }
         })
     }
+}
+
+/// A menu of the values of one query parameter. Each option is its value and its label.
+#[component]
+pub fn Picker(
+    label: &'static str,
+    parameter: &'static str,
+    options: Vec<(String, String)>,
+    /// The value that holds when the address gives none.
+    #[prop(optional)]
+    unset: String,
+) -> impl IntoView {
+    let here = Here::new();
+    let current = Memo::new(move |_| {
+        Some(here.get(parameter)).filter(|value| !value.is_empty()).unwrap_or_else(|| unset.clone())
+    });
+    let options = move || {
+        let current = current.get();
+        // An address may ask for what the menu does not offer.
+        let extra = options.iter().all(|(value, _)| *value != current).then(|| (current.clone(), current.clone()));
+        let option = |(value, label): (String, String)| view! { <option selected=value == current value=value.clone()>{label}</option> };
+        options.iter().cloned().chain(extra).map(option).collect_view()
+    };
+    view! {
+        <label class="button max-w-full justify-start gap-0 pr-1 pl-2.5 text-muted focus-within:outline-2 focus-within:outline-accent">
+            {label}
+            <select
+                class="h-full max-w-56 min-w-0 flex-1 truncate bg-inherit pl-1.5 text-ink outline-none field-sizing-content"
+                prop:value=current
+                on:change:target=move |event| here.go(&here.but(&[(parameter, &event.target().value()), ("offset", "")]))
+            >
+                {options}
+            </select>
+        </label>
+    }
+}
+
+/// The options of a [`Picker`] that filters by name.
+pub fn any_of(names: impl IntoIterator<Item = impl ToString>) -> Vec<(String, String)> {
+    let named = names.into_iter().map(|name| (name.to_string(), name.to_string()));
+    [(String::new(), "Any".to_owned())].into_iter().chain(named).collect()
 }

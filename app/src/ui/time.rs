@@ -8,15 +8,19 @@ use super::counted;
 /// How long ago, with the exact time on hover.
 #[component]
 pub fn Time(at: Timestamp) -> impl IntoView {
-    let exact = Timestamp(at.0 - at.0.rem_euclid(1_000_000)).to_string().replace('T', " ").replace('Z', " UTC");
     view! {
-        <time datetime=at.to_string() title=exact class="whitespace-nowrap">
+        <time datetime=at.to_string() title=exact(at) class="whitespace-nowrap">
             {ago(Timestamp::now().since(at))}
         </time>
     }
 }
 
-fn ago(passed: Duration) -> String {
+/// `2026-12-01 03:00:00 UTC`
+pub fn exact(at: Timestamp) -> String {
+    Timestamp(at.0 - at.0.rem_euclid(1_000_000)).to_string().replace('T', " ").replace('Z', " UTC")
+}
+
+pub fn ago(passed: Duration) -> String {
     const DAY: u64 = 24 * 60 * 60;
     let units = [(365 * DAY, "year"), (30 * DAY, "month"), (DAY, "day"), (60 * 60, "hour"), (60, "minute")];
     match units.into_iter().find(|&(seconds, _)| passed.as_secs() >= seconds) {

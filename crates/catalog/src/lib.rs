@@ -6,7 +6,9 @@ mod connections;
 mod corrections;
 mod curation;
 mod draft;
+mod drawing;
 mod fault;
+mod impact;
 mod labels;
 mod memory;
 mod ownership;
@@ -25,6 +27,7 @@ use std::{
 
 pub use access::{Viewer, Vouched, generate_password};
 use catchment_model::Result;
+pub use impact::ImpactPages;
 use parking_lot::RwLock;
 pub use recording::OwnRows;
 pub use store::{OpenError, ServerLock};
@@ -115,5 +118,10 @@ impl Catalog {
     async fn off_thread<T: Send + 'static>(&self, work: impl FnOnce(&Self) -> Result<T> + Send + 'static) -> Result<T> {
         let catalog = self.clone();
         tokio::task::spawn_blocking(move || work(&catalog)).await.map_err(fault::internal)?
+    }
+
+    /// The same, for work that also waits for the store.
+    async fn apart<T: Send + 'static>(&self, work: impl AsyncFnOnce(&Self) -> Result<T> + Send + 'static) -> Result<T> {
+        self.off_thread(|catalog| tokio::runtime::Handle::current().block_on(work(catalog))).await
     }
 }

@@ -1,8 +1,12 @@
 //! Lineage as a graph: the index of current edges, the walk, and the canvas's layout. No I/O.
 
+mod arranging;
+mod bundling;
 mod index;
 pub mod layout;
 mod traversal;
 
+pub use arranging::arrange;
+pub use bundling::bundle;
 pub use index::{Index, NodeId};
 pub use traversal::{Crossing, Level, Reached, Traversal};

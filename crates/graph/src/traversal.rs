@@ -44,17 +44,16 @@ pub struct Crossing<E> {
 }
 
 impl<K: Clone + Eq + Hash, E> Traversal<K, E> {
-    pub fn new(root: K, direction: Direction, max_depth: u32, max_nodes: usize) -> Self {
-        let first = |&side| Level { side, depth: 1, nodes: vec![root.clone()] };
-        let waiting = direction.sides().iter().map(first).collect();
+    /// No two roots may be the same.
+    pub fn new(roots: Vec<K>, direction: Direction, max_depth: u32, max_nodes: usize) -> Self {
         Self {
             max_depth,
             max_nodes,
-            places: HashMap::from_iter([(root.clone(), 0)]),
-            nodes: vec![Reached { key: root, depth: 0, upstream: true, downstream: true }],
+            waiting: direction.sides().iter().map(|&side| Level { side, depth: 1, nodes: roots.clone() }).collect(),
+            places: roots.iter().cloned().zip(0..).collect(),
+            nodes: roots.into_iter().map(|key| Reached { key, depth: 0, upstream: true, downstream: true }).collect(),
             crossings: Vec::new(),
             left_out: HashSet::default(),
-            waiting,
             found: None,
         }
     }
@@ -84,7 +83,7 @@ impl<K: Clone + Eq + Hash, E> Traversal<K, E> {
         self.crossings.len() + self.left_out.len()
     }
 
-    /// The nodes, root first and nearest first; the edges; and how many neighbours the limit left out.
+    /// The nodes, roots first and nearest first; the edges; and how many neighbours the limit left out.
     pub fn finish(self) -> (Vec<Reached<K>>, Vec<Crossing<E>>, usize) {
         (self.nodes, self.crossings, self.left_out.len())
     }

@@ -1,9 +1,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
-use catchment_graph::{
-    Index, NodeId, Traversal,
-    layout::{Point, Size, layered},
-};
+use catchment_graph::{Index, NodeId, Traversal};
 use catchment_model::lineage::{Direction, Side};
 use proptest::{prelude::*, test_runner::RngSeed};
 
@@ -23,7 +20,7 @@ fn walk(edges: &[(u32, u32)], direction: Direction, depth: u32, limit: usize) ->
         index.put_edge(id as i64, NodeId(source), NodeId(target), None, id);
     }
     index.remove_edge(-1, None);
-    let mut traversal = Traversal::new(NodeId(0), direction, depth, limit);
+    let mut traversal = Traversal::new(vec![NodeId(0)], direction, depth, limit);
     while let Some(level) = traversal.next_level() {
         for near in &level.nodes {
             traversal.cross(&level, near, index.edges(*near, level.side).map(|(far, &id)| (far, id)));
@@ -44,62 +41,37 @@ fn distances(edges: &[(u32, u32)], side: Side) -> BTreeMap<u32, u32> {
     distances
 }
 
-fn is_on_border(point: Point, corner: Point, size: Size) -> bool {
-    let within = |slack: f64| {
-        (corner.x - slack..=corner.x + size.width + slack).contains(&point.x)
-            && (corner.y - slack..=corner.y + size.height + slack).contains(&point.y)
-    };
-    within(0.5) && !within(-0.5)
+proptest! {
+#![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..ProptestConfig::default() })]
+
+#[test]
+fn a_walk_equals_a_naive_search(edges in edges(), depth in 1..6u32) {
+    let mut expected = Vec::new();
+    for side in [Side::Upstream, Side::Downstream] {
+        let distances = distances(&edges, side);
+        for (id, &(source, target)) in edges.iter().enumerate() {
+            let hops = distances.get(&side.ends(source, target).0).filter(|&&hops| hops < depth);
+            expected.extend(hops.map(|hops| (side, id, source, target, hops + 1)));
+        }
+    }
+    let (nodes, crossings, left_out) = walk(&edges, Direction::Both, depth, usize::MAX).finish();
+    let key = |place: u32| nodes[place as usize].key.0;
+    let mut found: Vec<_> = crossings.iter().map(|c| (c.side, c.edge, key(c.source), key(c.target), c.depth)).collect();
+    found.sort();
+    prop_assert_eq!(found, expected);
+    prop_assert_eq!(left_out, 0);
+    prop_assert!(nodes.is_sorted_by_key(|node| node.depth));
 }
 
-proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..ProptestConfig::default() })]
+#[test]
+fn a_cut_walk_keeps_the_nearest_and_counts_their_other_neighbours(edges in edges(), limit in 1..8usize) {
+    let distances = distances(&edges, Side::Downstream);
+    let (nodes, _, left_out) = walk(&edges, Direction::Downstream, 99, limit).finish();
+    let kept: BTreeSet<u32> = nodes.iter().map(|node| node.key.0).collect();
+    let beyond: BTreeSet<u32> = edges.iter().filter(|(s, t)| kept.contains(s) && !kept.contains(t)).map(|e| e.1).collect();
+    prop_assert_eq!(kept.len(), limit.min(distances.len()));
+    prop_assert_eq!(left_out, beyond.len());
+    prop_assert!(beyond.iter().all(|far| kept.iter().all(|near| distances[near] <= distances[far])));
+}
 
-    #[test]
-    fn a_walk_equals_a_naive_search(edges in edges(), depth in 1..6u32) {
-        let mut expected = Vec::new();
-        for side in [Side::Upstream, Side::Downstream] {
-            let distances = distances(&edges, side);
-            for (id, &(source, target)) in edges.iter().enumerate() {
-                let hops = distances.get(&side.ends(source, target).0).filter(|&&hops| hops < depth);
-                expected.extend(hops.map(|hops| (side, id, source, target, hops + 1)));
-            }
-        }
-        let (nodes, crossings, left_out) = walk(&edges, Direction::Both, depth, usize::MAX).finish();
-        let key = |place: u32| nodes[place as usize].key.0;
-        let mut found: Vec<_> = crossings.iter().map(|c| (c.side, c.edge, key(c.source), key(c.target), c.depth)).collect();
-        found.sort();
-        prop_assert_eq!(found, expected);
-        prop_assert_eq!(left_out, 0);
-        prop_assert!(nodes.is_sorted_by_key(|node| node.depth));
-    }
-
-    #[test]
-    fn a_cut_walk_keeps_the_nearest_and_counts_their_other_neighbours(edges in edges(), limit in 1..8usize) {
-        let distances = distances(&edges, Side::Downstream);
-        let (nodes, _, left_out) = walk(&edges, Direction::Downstream, 99, limit).finish();
-        let kept: BTreeSet<u32> = nodes.iter().map(|node| node.key.0).collect();
-        let beyond: BTreeSet<u32> = edges.iter().filter(|(s, t)| kept.contains(s) && !kept.contains(t)).map(|e| e.1).collect();
-        prop_assert_eq!(kept.len(), limit.min(distances.len()));
-        prop_assert_eq!(left_out, beyond.len());
-        prop_assert!(beyond.iter().all(|far| kept.iter().all(|near| distances[near] <= distances[far])));
-    }
-
-    #[test]
-    fn cards_never_overlap_and_links_end_at_their_cards(
-        edges in edges(),
-        heights in prop::collection::vec(36.0..400.0, NODES as usize),
-    ) {
-        let sizes: Vec<Size> = heights.into_iter().map(|height| Size { width: 200.0, height }).collect();
-        let links = Vec::from_iter(edges.iter().map(|&(s, t)| (s as usize, t as usize)).collect::<BTreeSet<_>>());
-        let layout = layered(&sizes, &links).unwrap();
-        for (a, b) in (0..sizes.len()).flat_map(|a| (0..a).map(move |b| (a, b))) {
-            let (p, q) = (layout.cards[a], layout.cards[b]);
-            prop_assert!((p.x - q.x).abs() >= 200.0 || p.y + sizes[a].height <= q.y || q.y + sizes[b].height <= p.y);
-        }
-        for (route, &(source, target)) in layout.routes.iter().zip(&links) {
-            prop_assert!(is_on_border(route[0], layout.cards[source], sizes[source]));
-            prop_assert!(is_on_border(route[route.len() - 1], layout.cards[target], sizes[target]));
-        }
-    }
 }

@@ -27,10 +27,28 @@ pub const DEFAULT_WALK_NODES: u32 = 10_000;
 pub const DEFAULT_DEPTH: u32 = 3;
 /// Nodes on each side of a fetched record.
 pub const FETCH_NODES: u32 = 1_000;
-/// Nodes drawn on a canvas.
-pub const CANVAS_NODES: u32 = 300;
-/// Edges drawn on a canvas. With more, fewer nodes are drawn.
-pub const CANVAS_EDGES: usize = 1_500;
+/// Nodes that a canvas draws unasked.
+pub const CANVAS_NODES: usize = 1_000;
+/// Cards on a canvas, with those that the reader has added.
+pub const CANVAS_CARDS: usize = 1_500;
+/// Wires on a canvas. With more, fewer cards are drawn.
+pub const CANVAS_WIRES: usize = 4_000;
+/// Layers that a canvas's wires pass through, all told. With more, fewer cards are drawn.
+pub const CANVAS_WAYPOINTS: usize = 20_000;
+/// Neighbours that are drawn on one side of a hub.
+pub const HUB_NEIGHBOURS: usize = 20;
+/// Cards that an opened connection or schema shows.
+pub const FOLDER_CARDS: usize = 100;
+/// Columns in a card's fold-out.
+pub const CARD_COLUMNS: usize = 12;
+/// Rows on one page of an impact.
+pub const IMPACT_ROWS: u32 = 10_000;
+/// Steps of the path that explains an impact row.
+pub const PATH_STEPS: usize = 100;
+/// Nodes upstream of a dataset that are examined for trouble.
+pub const HEALTH_NODES: usize = 10_000;
+/// How long the runs that wrote an edge may be silent before it is stale.
+pub const EDGE_STALE_AFTER: Duration = Duration::from_secs(35 * 24 * 60 * 60);
 
 pub const PAGE_ITEMS: u32 = 500;
 pub const DEFAULT_PAGE_ITEMS: u32 = 50;

@@ -86,15 +86,48 @@ impl Derivation {
     }
 }
 
-/// One way along edges.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema)]
+/// How surely one thing bears on another. Along a path, the least sure hop decides.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema, IntoStaticStr,
+)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Effect {
+    /// It is made from it.
+    #[default]
+    Direct,
+    /// Its rows are joined, filtered, grouped or sorted by it.
+    Indirect,
+    /// A hop on the way has no column lineage, so it may be affected.
+    Possible,
+}
+
+/// One way along edges.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    ToSchema,
+    EnumString,
+    IntoStaticStr,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Side {
     Upstream,
     Downstream,
 }
 
 impl Side {
+    pub const BOTH: [Self; 2] = [Self::Upstream, Self::Downstream];
+
     /// An edge's source and target, given the end that a walk on this side comes from and the end it goes to.
     /// Given a source and a target, it gives those two ends back.
     pub fn ends<T>(self, near: T, far: T) -> (T, T) {
@@ -120,12 +153,18 @@ pub enum Direction {
     Both,
 }
 
+impl From<Side> for Direction {
+    fn from(side: Side) -> Self {
+        side.far_end(Self::Upstream, Self::Downstream)
+    }
+}
+
 impl Direction {
     pub fn sides(self) -> &'static [Side] {
         match self {
             Self::Upstream => &[Side::Upstream],
             Self::Downstream => &[Side::Downstream],
-            Self::Both => &[Side::Upstream, Side::Downstream],
+            Self::Both => &Side::BOTH,
         }
     }
 }
@@ -159,6 +198,10 @@ pub struct Walk {
     pub truncated: bool,
     /// How many neighbours of the returned nodes the limit left out. More may lie behind them.
     pub left_out: u32,
+    /// In a column walk, the hops that it could not follow for want of column lineage. Each joins a column to a whole
+    /// dataset, which may be related to it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub gaps: Vec<Edge>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -192,9 +235,31 @@ pub struct Edge {
     pub expression: Option<Text>,
 }
 
+/// What wrote an edge, as far as the reader may know.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Authorship {
+    pub writer_kind: WriterKind,
+    pub writer_ref: Option<Text>,
+    pub written_by: Option<Text>,
+    /// None for SQL that was only pasted.
+    pub written_at: Option<Timestamp>,
+}
+
 impl Edge {
+    pub fn authorship(&self) -> Authorship {
+        let (writer_ref, written_by) = (self.writer_ref.clone(), self.written_by.clone());
+        Authorship { writer_kind: self.writer_kind, writer_ref, written_by, written_at: Some(self.written_at) }
+    }
+
+    /// The end that is nearer to the root of the walk, then the other.
+    pub fn near_and_far(&self) -> (&Text, &Text) {
+        self.direction.ends(&self.source, &self.target)
+    }
+}
+
+impl Authorship {
     /// The writer as people know it: a job's name, or else its kind.
-    pub fn writer_label(&self) -> String {
+    pub fn label(&self) -> String {
         match self.writer_ref.as_deref().map(|text| (text.parse::<Reference>(), text)) {
             Some((Ok(reference), _)) => reference.name_and_place().0.to_owned(),
             Some((Err(_), reason)) if self.writer_kind == WriterKind::Manual => {
@@ -205,8 +270,8 @@ impl Edge {
         }
     }
 
-    /// The end that is nearer to the root of the walk, then the other.
-    pub fn near_and_far(&self) -> (&Text, &Text) {
-        self.direction.ends(&self.source, &self.target)
+    /// The reference of the job or script, if it is one.
+    pub fn writer_node(&self) -> Option<&Text> {
+        self.writer_ref.as_ref().filter(|reference| reference.starts_with("mcp:"))
     }
 }

@@ -9,8 +9,9 @@ use crate::{
     NodeLink, Text, Timestamp,
     corrections::Corrected,
     curation::{Aspect, Notes},
-    facts::{Check, SqlText, Statistics},
-    lineage::{Derivation, Edge, Walk},
+    facts::{Check, Column, SqlText, Statistics},
+    health::Trouble,
+    lineage::{Derivation, Edge},
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, IntoParams)]
@@ -131,19 +132,23 @@ pub struct Retired {
     pub renamed_to: Option<NodeLink>,
 }
 
-/// A walk, with what a canvas shows on each card.
+/// What heads a node's page. It costs the same for a hub or a wide table as for any other.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Drawing {
-    pub walk: Walk,
-    /// One for each node of the walk, in order.
-    pub cards: Vec<Card>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Card {
+pub struct Summary {
+    pub link: NodeLink,
+    pub connection: Text,
     pub description: Option<String>,
     pub owners: Vec<String>,
-    pub columns: Vec<crate::facts::Column>,
+    pub tags: Vec<String>,
     pub last_written: Option<LastWrite>,
-    pub retired: bool,
+    pub troubles: Vec<Trouble>,
+}
+
+/// What is inside a node.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Contents {
+    pub columns: Vec<Column>,
+    pub sql: Option<SqlText>,
+    /// It has SQL that the reader may not see.
+    pub sql_withheld: bool,
 }

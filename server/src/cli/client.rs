@@ -1,8 +1,10 @@
 //! Talks to a running server.
 
+use std::io::Read;
+
 use anyhow::{Context, bail};
 use serde::{Serialize, de::DeserializeOwned};
-use ureq::{Agent, Body, http::Response};
+use ureq::{Agent, Body, BodyReader, http::Response};
 
 use crate::{http::Problem, outbound};
 
@@ -33,27 +35,36 @@ impl Client {
     }
 
     pub fn get<T: DeserializeOwned>(&self, path: &str, query: &impl Serialize) -> anyhow::Result<T> {
+        self.parse(self.download(path, query)?)
+    }
+
+    pub fn download(&self, path: &str, query: &impl Serialize) -> anyhow::Result<BodyReader<'static>> {
         let url = format!("{}{path}?{}", self.url, serde_urlencoded::to_string(query)?);
-        self.read(self.agent.get(url).header("Authorization", &self.authorization).call())
+        self.body(self.agent.get(url).header("Authorization", &self.authorization).call())
     }
 
     pub fn post<T: DeserializeOwned>(&self, path: &str, json: &[u8]) -> anyhow::Result<T> {
         let request = self.agent.post(format!("{}{path}", self.url)).header("Authorization", &self.authorization);
-        self.read(request.content_type("application/json").send(json))
+        self.parse(self.body(request.content_type("application/json").send(json))?)
     }
 
-    fn read<T: DeserializeOwned>(&self, sent: Result<Response<Body>, ureq::Error>) -> anyhow::Result<T> {
+    fn body(&self, sent: Result<Response<Body>, ureq::Error>) -> anyhow::Result<BodyReader<'static>> {
         let url = &self.url;
         let response =
             sent.with_context(|| format!("cannot reach {url}; is the server running, and is CATCHMENT_URL right?"))?;
-        let status = response.status();
-        let body = response.into_body().into_with_config().read_to_vec()?;
+        let (status, body) = (response.status(), response.into_body().into_reader());
         if !status.is_success() {
-            match serde_json::from_slice::<Problem>(&body) {
+            match self.parse::<Problem>(body) {
                 Ok(problem) => bail!("{}", super::printable(&problem.detail)),
                 Err(_) => bail!("{url} answered {status}"),
             }
         }
-        serde_json::from_slice(&body).with_context(|| format!("{url} did not answer as Catchment does"))
+        Ok(body)
+    }
+
+    fn parse<T: DeserializeOwned>(&self, mut body: BodyReader) -> anyhow::Result<T> {
+        let mut bytes = Vec::new();
+        body.read_to_end(&mut bytes)?;
+        serde_json::from_slice(&bytes).with_context(|| format!("{} did not answer as Catchment does", self.url))
     }
 }

@@ -33,6 +33,9 @@ struct Dataset {
     tags: Vec<String>,
     columns: Vec<Column>,
     job: Option<Job>,
+    /// Each is an assertion, its column, and whether it holds.
+    #[serde(default)]
+    checks: Vec<(String, String, bool)>,
 }
 
 #[derive(Deserialize)]
@@ -65,6 +68,12 @@ struct Job {
     joins: Vec<String>,
     /// The night on which it fails, and its error.
     fails: Option<(u64, String)>,
+    /// It reports no column lineage.
+    #[serde(default)]
+    opaque: bool,
+    /// Its week of runs ended this many days ago.
+    #[serde(default)]
+    idle_days: u32,
 }
 
 impl Company {
@@ -85,6 +94,7 @@ impl Company {
         let Some(job) = &dataset.job else {
             return vec![json!({ "eventTime": start, "dataset": self.described(dataset, night) })];
         };
+        let start = start.minus(MINUTE * 24 * 60 * job.idle_days);
         let columns = dataset.columns.iter().filter(|column| column.since <= night);
         let sources = columns.flat_map(|column| &column.from).chain(&job.joins);
         let inputs: Vec<Value> = sources.map(|source| self.field(source, Value::Null)).collect();
@@ -123,13 +133,17 @@ impl Company {
         let column_tags =
             columns().filter_map(|column| Some(json!({ "key": column.tag.as_ref()?, "field": column.name })));
         let tags: Vec<Value> = dataset.tags.iter().map(|tag| json!({ "key": tag })).chain(column_tags).collect();
-        let lineage = dataset.job.as_ref().map(|job| {
+        let lineage = dataset.job.as_ref().filter(|job| !job.opaque).map(|job| {
             let fields: Map<String, Value> =
                 columns().map(|column| (column.name.clone(), self.column_lineage(column))).collect();
             let joins =
                 job.joins.iter().map(|source| self.field(source, json!([{ "type": "INDIRECT", "subtype": "JOIN" }])));
             json!({ "fields": fields, "dataset": Vec::from_iter(joins) })
         });
+        let checks = dataset
+            .checks
+            .iter()
+            .map(|(name, column, holds)| json!({ "assertion": name, "column": column, "success": holds }));
         json!({
             "namespace": self.systems[&dataset.system].namespace,
             "name": dataset.name,
@@ -139,6 +153,7 @@ impl Company {
                 "ownership": { "owners": [{ "name": dataset.owner }] },
                 "tags": { "tags": tags },
                 "columnLineage": lineage,
+                "dataQualityAssertions": { "assertions": Vec::from_iter(checks) },
             },
         })
     }

@@ -37,6 +37,12 @@ pub async fn curate(catalog: &Catalog, admin: &Viewer) -> Result<()> {
         ("mcp:dataset:(trino,warehouse,dw.marts.supplier_margin)", Aspect::Domain, json!("Sales")),
         ("mcp:dataset:(trino,warehouse,dw.marts.supplier_margin)", Aspect::Groups, json!(["Board pack"])),
         ("mcp:dataset:(trino,warehouse,dw.marts.store_scorecard)", Aspect::Groups, json!(["Board pack"])),
+        ("mcp:dataset:(s3,lake,\"exports/board_pack.parquet\")", Aspect::Groups, json!(["Board pack"])),
+        (
+            "mcp:dataset:(trino,warehouse,dw.legacy.daily_orders)",
+            Aspect::Deprecation,
+            json!("Use `dw.marts.store_scorecard`."),
+        ),
     ] {
         catalog.curate(admin, Edit { reference: reference.to_owned(), aspect, value, expect: None }).await?;
     }

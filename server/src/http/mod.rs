@@ -4,6 +4,7 @@ mod api;
 mod assets;
 mod body;
 mod cookies;
+mod download;
 mod extract;
 mod guard;
 mod portal;

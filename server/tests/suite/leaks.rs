@@ -47,6 +47,7 @@ fn plant(server: &Server) {
     for subject in [table(hidden), column(hidden, "dept"), column(hidden, "xyzzy_rate")] {
         server.curate(&subject, "description", json!(MARKER));
         server.curate(&subject, "domain", json!(MARKER));
+        server.curate(&subject, "deprecation", json!(MARKER));
         ["tags", "glossary_terms", "owners", "groups"]
             .into_iter()
             .for_each(|aspect| server.curate(&subject, aspect, json!([MARKER, "shared"])));
@@ -71,10 +72,22 @@ fn questions() -> Vec<(&'static str, &'static str, Value)> {
     for reference in
         [table("t"), table("a"), table("b"), table("moved"), job("make_t"), column("t", "total"), column("a", "amount")]
     {
-        for (route, function) in [("fetch", "fetch"), ("walk", "drawing"), ("history", "history"), ("runs", "runs")] {
+        for (route, function) in [
+            ("fetch", "fetch"),
+            ("fetch", "summary"),
+            ("walk", "contents"),
+            ("history", "history"),
+            ("runs", "runs"),
+            ("health", "health"),
+            ("impact", "impact"),
+            ("impact.csv", "impact"),
+        ] {
             questions.push((route, function, json!({ "reference": reference, "indirect": true })));
             questions.push((route, function, json!({ "reference": reference, "as_of": now() })));
         }
+    }
+    for (tag, direction) in [("shared", "downstream"), ("shared", "upstream")] {
+        questions.push(("impact", "impact", json!({ "tag": tag, "direction": direction })));
     }
     for q in [HINT, "dept", "tag:shared", "owner:me", "upstream:t", "downstream:t", "kind:table", "kind:job"] {
         questions.push(("search", "search", json!({ "q": q })));
@@ -169,10 +182,10 @@ fn calls() -> Vec<Call> {
         calls.push(call(&format!("GET /api/v1/{route}"), &query, Value::Null));
         calls.push(call(&format!("POST /portal/{function}"), &none, json!({ "query": query })));
         let page = match route {
-            "fetch" | "walk" => (
-                "/node",
-                json!({ "ref": query["reference"], "tab": if route == "walk" { "lineage" } else { "" }, "cards": "full", "column": "total" }),
-            ),
+            "fetch" => ("/node", json!({ "ref": query["reference"], "column": "total" })),
+            "impact" => {
+                ("/node", json!({ "ref": table("t"), "tab": "impact", "direction": "upstream", "column": "total" }))
+            }
             "search" => ("/search", query),
             "labels" => ("/glossary", query),
             "labels/carriers" => ("/label", query),
@@ -180,6 +193,28 @@ fn calls() -> Vec<Call> {
             _ => continue,
         };
         calls.push(call(&format!("GET {}", page.0), &page.1, Value::Null));
+    }
+    let (t, lately) = (table("t"), now());
+    for view in [
+        json!({ "cards": "full", "columns": t, "selected": t, "upstream": t, "downstream": t, "fold": "group" }),
+        json!({ "trace": t, "column": "total", "selected": format!("{}amount>{t}total", table("a")) }),
+        json!({ "compare": minute(0), "as_of": lately, "only_owner": "shared", "open": "folder:\"db:5432\"" }),
+        json!({ "selected": format!("{}>{t}", table("a")) }),
+    ] {
+        for (page, mut query) in [
+            ("/node", json!({ "ref": t, "tab": "lineage" })),
+            ("/map", json!({})),
+            ("/label", json!({ "kind": "owner", "name": "me", "tab": "lineage" })),
+        ] {
+            query.as_object_mut().unwrap().extend(view.as_object().unwrap().clone());
+            calls.push(call(&format!("GET {page}"), &query, Value::Null));
+        }
+    }
+    for subject in [json!({ "node": t }), json!({ "node": job("make_t") }), json!("estate")] {
+        calls.push(call("POST /portal/diagram", &none, json!({ "query": { "subject": subject, "is_full": true } })));
+    }
+    for side in ["upstream", "downstream"] {
+        calls.push(call("POST /portal/neighbours", &none, json!({ "query": { "reference": t, "side": side } })));
     }
     for page in [
         "/",
@@ -249,7 +284,7 @@ fn nothing_of_a_hidden_connection_shows_anywhere() {
     let reads = || calls.iter().filter(|call| call.route.starts_with("GET"));
     let revealing: BTreeSet<&str> =
         reads().filter(|call| send(&server, call).body.contains(MARKER)).map(|call| call.route.as_str()).collect();
-    assert!(revealing.len() >= 24, "the marker is there for an admin to see: {revealing:?}");
+    assert!(revealing.len() >= 28, "the marker is there for an admin to see: {revealing:?}");
     for call in &calls {
         let reply = send(&restricted, call);
         assert!(reply.status < 500 && reply.status != 400, "{} {}: {reply:?}", call.route, call.path);

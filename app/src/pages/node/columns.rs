@@ -11,6 +11,7 @@ use icondata_lu::{LuChevronDown, LuChevronRight, LuColumns3, LuCornerDownRight, 
 use leptos::prelude::*;
 
 use crate::{
+    canvas::trace_url,
     curation::{LabelBadge, Request, Section},
     shell::may,
     ui::{
@@ -41,8 +42,7 @@ pub fn Columns(dataset: Text, columns: Vec<RecordColumn>, correcting: RwSignal<O
     let rows = move || {
         let page = columns.iter().skip(offset.get().unwrap_or(0)).take(COLUMNS_A_PAGE as usize);
         let row = |column: &RecordColumn| {
-            let (name, reference) =
-                (column.name.clone(), Reference::column_of(&dataset, &column.name).unwrap_or_default());
+            let (name, dataset) = (column.name.clone(), dataset.clone());
             let (is_open, kept) = (Memo::new(move |_| *opened.read() == name), column.clone());
             view! {
                 <Row column=column.clone() here is_open />
@@ -50,7 +50,7 @@ pub fn Columns(dataset: Text, columns: Vec<RecordColumn>, correcting: RwSignal<O
                     is_open
                         .get()
                         .then(|| untrack(|| {
-                            view! { <Details reference=reference.clone() column=kept.clone() correcting /> }
+                            view! { <Details dataset=dataset.clone() column=kept.clone() correcting /> }
                         }))
                 }}
             }
@@ -186,7 +186,9 @@ fn Origins(mut sources: Vec<ColumnOrigin>) -> impl IntoView {
 
 /// Everything about one column, under its row.
 #[component]
-fn Details(reference: String, column: RecordColumn, correcting: RwSignal<Option<Request>>) -> impl IntoView {
+fn Details(dataset: Text, column: RecordColumn, correcting: RwSignal<Option<Request>>) -> impl IntoView {
+    let reference = Reference::column_of(&dataset, &column.name).unwrap_or_default();
+    let impact = urls::with("/node", &[("ref", &dataset), ("tab", "impact"), ("column", &column.name)]);
     let (notes, own, may_curate) =
         (StoredValue::new(column.own_notes()), StoredValue::new(reference.clone()), may(Action::Curate));
     let origin = move |ColumnOrigin { dataset, column, how, expression }: ColumnOrigin| {
@@ -219,37 +221,39 @@ fn Details(reference: String, column: RecordColumn, correcting: RwSignal<Option<
     };
     let add = move |_| correcting.set(Some(Request::Add { own: own.get_value(), side: Side::Upstream }));
     view! {
-        <tr class="bg-page">
-            <td colspan="4" class="p-0!">
-                <div
-                    role="group"
-                    aria-label=format!("Column {}", column.name)
-                    class="grid grid-cols-1 sm:grid-cols-3 sm:*:has-[textarea]:col-span-full"
-                >
-                    {Aspect::all()
-                        .map(|aspect| view! { <Section reference=reference.clone() aspect notes /> })
-                        .collect_view()}
-                    <div class="col-span-full flex flex-col gap-1 px-4 py-2.5">
-                        <div class="flex items-center gap-2">
-                            <h2 class="mr-auto text-xs font-medium text-muted">
-                                {if column.sources.is_empty() { "No source column is known" } else { "Made from" }}
-                            </h2>
-                            {may_curate
-                                .then(|| {
-                                    view! {
-                                        <button class="link text-xs" on:click=add>
-                                            "Add a source column"
-                                        </button>
-                                    }
-                                })}
-                            <CopyButton what="column's reference" text=reference.clone() />
+            <tr class="bg-page">
+                <td colspan="4" class="p-0!">
+                    <div
+                        role="group"
+                        aria-label=format!("Column {}", column.name)
+                        class="grid grid-cols-1 sm:grid-cols-3 sm:*:has-[textarea]:col-span-full"
+                    >
+                        {Aspect::all()
+                            .map(|aspect| view! { <Section reference=reference.clone() aspect notes /> })
+                            .collect_view()}
+                        <div class="col-span-full flex flex-col gap-1 px-4 py-2.5">
+                            <div class="flex flex-wrap items-center gap-x-3">
+    <h2 class="mr-auto text-xs font-medium text-muted">
+                                    {if column.sources.is_empty() { "No source column is known" } else { "Made from" }}
+    </h2>
+    <a class="link text-xs" href=trace_url(&dataset, &column.name)>"Trace on the canvas"</a>
+    <a class="link text-xs" href=impact>"What it affects"</a>
+                                {may_curate
+                                    .then(|| {
+                                        view! {
+                                            <button class="link text-xs" on:click=add>
+                                                "Add a source column"
+                                            </button>
+                                        }
+                                    })}
+                                <CopyButton what="column's reference" text=reference.clone() />
+                            </div>
+                            <ul class="flex flex-col gap-1">
+                                {column.sources.clone().into_iter().map(origin).collect_view()}
+                            </ul>
                         </div>
-                        <ul class="flex flex-col gap-1">
-                            {column.sources.clone().into_iter().map(origin).collect_view()}
-                        </ul>
                     </div>
-                </div>
-            </td>
-        </tr>
-    }
+                </td>
+            </tr>
+        }
 }

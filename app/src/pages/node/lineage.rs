@@ -71,21 +71,17 @@ fn Neighbours(
             "text-upstream",
             "Nothing that you can see is recorded as its source.",
         ),
-        Side::Downstream => (
-            "Feeds",
-            "downstream",
-            LuArrowRight,
-            "text-downstream",
-            "Nothing that you can see is recorded as reading it.",
-        ),
+        Side::Downstream => {
+            ("Feeds", "", LuArrowRight, "text-downstream", "Nothing that you can see is recorded as reading it.")
+        }
     };
     let total = neighbours.len() + left_out as usize;
     let count = format!("{}{}", grouped(total as u64), if left_out > 0 { "+" } else { "" });
-    let all = urls::with("/node", &[("ref", &subject.reference), ("tab", "lineage"), ("direction", direction)]);
+    let all = urls::with("/node", &[("ref", &subject.reference), ("tab", "impact"), ("direction", direction)]);
     let more = (total > SHOWN_A_SIDE).then(|| {
         view! {
             <a class="link mt-2 inline-block" href=all>
-                {format!("See all {count} on the canvas")}
+                {format!("See all {count}")}
             </a>
         }
     });
@@ -152,13 +148,14 @@ fn Neighbours(
 
 /// What wrote an edge, and when.
 #[component]
-pub fn Writer(edge: Edge) -> impl IntoView {
-    let label = shortened(&edge.writer_label(), 40);
-    let writer = match edge.writer_ref.filter(|reference| reference.starts_with("mcp:")) {
+fn Writer(edge: Edge) -> impl IntoView {
+    let authorship = edge.authorship();
+    let label = shortened(&authorship.label(), 40);
+    let writer = match authorship.writer_node() {
         Some(reference) => view! {
             <a
                 class="underline decoration-line-strong underline-offset-2 hover:text-accent"
-                href=urls::node(&reference)
+                href=urls::node(reference)
             >
                 {label}
             </a>

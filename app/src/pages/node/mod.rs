@@ -2,22 +2,22 @@
 
 mod columns;
 mod header;
+mod health;
 mod history;
 mod lineage;
 mod overview;
 mod runs;
 mod side;
 
-use catchment_model::record::{FetchQuery, Record};
+use catchment_model::{diagram::Subject, record::FetchQuery};
 use leptos::prelude::*;
-use leptos_meta::Title;
 
-pub use self::lineage::Writer;
 use self::{header::Header, overview::Overview};
 use crate::{
     api,
-    canvas::LineageCanvas,
-    ui::{loaded, watch},
+    canvas::Canvas,
+    impact::NodeImpact,
+    ui::{if_loaded, loaded, watch},
     urls::Here,
 };
 
@@ -25,17 +25,14 @@ use crate::{
 pub fn NodePage() -> impl IntoView {
     let here = Here::new();
     let (reference, tab) = (here.text("ref"), here.text("tab"));
-    let record = watch(move || FetchQuery { reference: reference.get(), ..FetchQuery::default() }, api::fetch);
-    loaded(record, move |record: Record| {
-        let record = StoredValue::new(record);
-        let content = move || match tab.read().as_str() {
-            "lineage" => view! { <LineageCanvas root=record.read_value().link.clone() /> }.into_any(),
-            _ => view! { <Overview record=record.get_value() /> }.into_any(),
-        };
-        view! {
-            <Title text=record.read_value().link.name.to_string() />
-            <Header record=record.get_value() tab />
-            {content}
-        }
-    })
+    let query = move || FetchQuery { reference: reference.get(), ..FetchQuery::default() };
+    let content = move || match tab.read().as_str() {
+        "lineage" => view! { <Canvas subject=Signal::derive(move || Subject::Node(reference.get())) /> }.into_any(),
+        "impact" => view! { <NodeImpact reference /> }.into_any(),
+        _ => loaded(watch(query, api::fetch), |record| view! { <Overview record /> }),
+    };
+    view! {
+        {if_loaded(watch(query, api::summarise), move |summary| view! { <Header summary tab /> })}
+        {content}
+    }
 }

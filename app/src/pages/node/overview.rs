@@ -7,7 +7,9 @@ use catchment_model::{
 use icondata_lu::{LuCircleCheck, LuCircleX};
 use leptos::prelude::*;
 
-use super::{columns::Columns, history::HistoryCard, lineage::LineageCard, runs::RunsCard, side::Side};
+use super::{
+    columns::Columns, health::HealthNotices, history::HistoryCard, lineage::LineageCard, runs::RunsCard, side::Side,
+};
 use crate::{
     curation::{CorrectionDialog, Editor},
     shell::may,
@@ -22,59 +24,60 @@ pub fn Overview(record: Record) -> impl IntoView {
         [Aspect::Description, Aspect::Documents].map(|aspect| Editor::new(&reference, aspect, notes));
     let has_documents_card = !record.notes.documents.is_empty() || may(Action::Curate);
     view! {
-        <div class="grid w-full max-w-[88rem] grid-cols-1 items-start gap-4 p-4 md:p-6 lg:grid-cols-[minmax(0,1fr)_18rem]">
-            <div class="flex min-w-0 flex-col gap-4">
-                {record.retired.clone().map(|retired| view! { <Retirement retired /> })}
-                {record
-                    .notes
-                    .deprecation
-                    .clone()
-                    .map(|text| {
-                        view! {
-                            <Notice tone=Tone::Warn>
-                                <p class="font-medium">"This is deprecated."</p>
-                                <Markdown text />
-                            </Notice>
+            <div class="grid w-full max-w-[88rem] grid-cols-1 items-start gap-4 p-4 md:p-6 lg:grid-cols-[minmax(0,1fr)_18rem]">
+                <div class="flex min-w-0 flex-col gap-4">
+                    {record.retired.clone().map(|retired| view! { <Retirement retired /> })}
+                    {record
+                        .notes
+                        .deprecation
+                        .clone()
+                        .map(|text| {
+                            view! {
+                                <Notice tone=Tone::Warn>
+                                    <p class="font-medium">"This is deprecated."</p>
+                                    <Markdown text />
+                                </Notice>
+                            }
+                        })} <HealthNotices reference=reference.clone() />
+    <Card title="Description" action=move || description.button()>
+                        <div class="px-4 py-3">
+                            {description.view("Nobody has described this yet. A steward or a pipeline can.")}
+                        </div>
+                    </Card>
+                    {match is_job {
+                        true => view! { <RunsCard job=reference.clone() /> }.into_any(),
+                        false => {
+                            view! {
+                                <Columns dataset=record.link.reference.clone() columns=record.columns.clone() correcting />
+                            }
+                                .into_any()
                         }
-                    })} <Card title="Description" action=move || description.button()>
-                    <div class="px-4 py-3">
-                        {description.view("Nobody has described this yet. A steward or a pipeline can.")}
-                    </div>
-                </Card>
-                {match is_job {
-                    true => view! { <RunsCard job=reference.clone() /> }.into_any(),
-                    false => {
-                        view! {
-                            <Columns dataset=record.link.reference.clone() columns=record.columns.clone() correcting />
-                        }
-                            .into_any()
-                    }
-                }} {(!record.checks.is_empty()).then(|| view! { <Checks checks=record.checks.clone() /> })}
-                {record.sql.clone().map(|sql| view! { <SqlCard sql /> })}
-                {record
-                    .sql_withheld
-                    .then(|| {
-                        view! {
-                            <Notice>
-                                "Its SQL is withheld, because it may name things outside your persona's reach."
-                            </Notice>
-                        }
-                    })}
-                {has_documents_card
-                    .then(|| {
-                        view! {
-                            <Card title="Context documents" action=move || documents.button()>
-                                <div class="px-4 py-3">
-                                    {documents.view("There are none. Add a runbook, a caveat, or how to query it.")}
-                                </div>
-                            </Card>
-                        }
-                    })} <LineageCard record=record.clone() correcting /> <HistoryCard subject=record.link.clone() />
+                    }} {(!record.checks.is_empty()).then(|| view! { <Checks checks=record.checks.clone() /> })}
+                    {record.sql.clone().map(|sql| view! { <SqlCard sql /> })}
+                    {record
+                        .sql_withheld
+                        .then(|| {
+                            view! {
+                                <Notice>
+                                    "Its SQL is withheld, because it may name things outside your persona's reach."
+                                </Notice>
+                            }
+                        })}
+                    {has_documents_card
+                        .then(|| {
+                            view! {
+                                <Card title="Context documents" action=move || documents.button()>
+                                    <div class="px-4 py-3">
+                                        {documents.view("There are none. Add a runbook, a caveat, or how to query it.")}
+                                    </div>
+                                </Card>
+                            }
+                        })} <LineageCard record=record.clone() correcting /> <HistoryCard subject=record.link.clone() />
+                </div>
+                <Side record notes />
             </div>
-            <Side record notes />
-        </div>
-        <CorrectionDialog request=correcting />
-    }
+            <CorrectionDialog request=correcting />
+        }
 }
 
 #[component]

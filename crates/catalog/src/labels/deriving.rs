@@ -43,7 +43,7 @@ impl Catalog {
             if head.labelled_change >= wanted && head.relabelled_nodes == OPEN {
                 return Ok(());
             }
-            self.off_thread(|catalog| tokio::runtime::Handle::current().block_on(catalog.label_a_step())).await?;
+            self.apart(async |catalog| catalog.label_a_step().await).await?;
         }
     }
 

@@ -1,10 +1,10 @@
 //! Tags, glossary terms, domains, groups and owners: what they mean, and what carries them.
 
 mod deriving;
+mod members;
 
 use std::collections::BTreeMap;
 
-use catchment_graph::NodeId;
 use catchment_model::{
     Error, Result,
     access::Action,
@@ -125,22 +125,6 @@ impl Catalog {
             commit.lay_down(viewer, RuleBody::Definition { kind, name, definition });
         }
         commit.finish().await
-    }
-
-    /// The nodes that carry a label, themselves or on a column, whoever may see them.
-    pub(crate) async fn nodes_labelled(&self, kind: LabelKind, name: &str) -> Result<Vec<NodeId>> {
-        self.refresh_labels().await?;
-        let key = label_key(&self.memory.read().rules, kind, name);
-        let rows =
-            label::Entity::find().filter(label::Column::Kind.eq(<&str>::from(kind))).filter(label::Column::Key.eq(key));
-        let nodes: Vec<i32> = rows
-            .select_only()
-            .column(label::Column::Node)
-            .into_tuple()
-            .all(&self.store.reader)
-            .await
-            .map_err(fault::store)?;
-        Ok(nodes.into_iter().map(NodeId::from).collect())
     }
 
     /// The rows of `labels` of one kind whose nodes are within reach.

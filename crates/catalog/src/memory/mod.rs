@@ -5,6 +5,7 @@ mod connections;
 mod links;
 mod node;
 mod revision;
+mod rhythm;
 mod rules;
 
 use std::{collections::BTreeMap, sync::Arc};
@@ -15,8 +16,9 @@ use catchment_model::{Result, Text, Timestamp, lineage::WriterKind};
 pub use connections::{Connection, ConnectionId, Connections};
 use foldhash::{HashMap, HashSet};
 pub use links::{Link, LinkKind, Links};
-pub use node::{Node, NodeKey, Retirement, Written};
+pub use node::{Node, NodeKey, Outcome, Retirement, Written};
 pub use revision::Revision;
+pub use rhythm::Rhythm;
 pub use rules::{Columns, Rule, RuleBody, Rules};
 
 use crate::{
@@ -50,6 +52,8 @@ pub struct Claim {
     pub writer_ref: Text,
     pub written_by: Text,
     pub written_at: Timestamp,
+    /// Whether any column edge refines it.
+    pub has_columns: bool,
 }
 
 impl Memory {
@@ -82,6 +86,7 @@ impl Memory {
             writer_ref: row.writer_ref.as_deref().map(shared).or_else(of_node).unwrap_or_default(),
             written_by: shared(&row.written_by),
             written_at: Timestamp(row.written_at),
+            has_columns: row.columns_digest != 0,
         })
     }
 

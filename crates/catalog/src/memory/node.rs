@@ -4,7 +4,7 @@ use catchment_model::{
     naming::{Platform, Reference},
 };
 
-use super::ConnectionId;
+use super::{ConnectionId, Rhythm};
 use crate::{
     fault,
     store::tables::{node, retirement},
@@ -17,6 +17,9 @@ pub struct Node {
     pub key: NodeKey,
     pub created_at: Timestamp,
     pub written: Option<Written>,
+    pub rhythm: Rhythm,
+    /// Of a job's last run to end.
+    pub outcome: Option<Outcome>,
     pub seen_at: Option<Timestamp>,
     pub retired_at: Option<Timestamp>,
 }
@@ -32,6 +35,12 @@ pub struct NodeKey {
 pub struct Written {
     pub at: Timestamp,
     pub by: Option<NodeId>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Outcome {
+    pub at: Timestamp,
+    pub failed: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -68,6 +77,8 @@ impl Node {
             key,
             created_at,
             written: None,
+            rhythm: Rhythm::default(),
+            outcome: None,
             seen_at: None,
             retired_at: None,
         }
@@ -91,6 +102,8 @@ impl Node {
         let (reference, kind) = (fault::from_name(&row.reference)?, fault::from_name(&row.kind)?);
         Ok(Self {
             written: row.written_at.map(|at| Written { at: Timestamp(at), by: row.written_by.map(NodeId::from) }),
+            rhythm: row.write_hours.as_deref().map(fault::from_json).transpose()?.unwrap_or_default(),
+            outcome: row.ran_at.map(|at| Outcome { at: Timestamp(at), failed: row.run_failed }),
             seen_at: row.seen_at.map(Timestamp),
             retired_at: row.retired_at.map(Timestamp),
             ..Self::new(&reference, NodeKey::of(&reference), kind, row.connection, Timestamp(row.created_at))
@@ -107,6 +120,9 @@ impl Node {
             created_at: self.created_at.0,
             written_at: self.written.map(|written| written.at.0),
             written_by: self.written.and_then(|written| written.by).map(i32::from),
+            write_hours: (!self.rhythm.is_empty()).then(|| fault::to_json(&self.rhythm)),
+            ran_at: self.outcome.map(|outcome| outcome.at.0),
+            run_failed: self.outcome.is_some_and(|outcome| outcome.failed),
             seen_at: self.seen_at.map(|at| at.0),
             retired_at: self.retired_at.map(|at| at.0),
             revised: revised.0,

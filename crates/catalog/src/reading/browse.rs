@@ -82,7 +82,7 @@ impl Sight<'_> {
         })
     }
 
-    pub(super) fn connection(&self, name: &str) -> Result<&Connection> {
+    pub fn connection(&self, name: &str) -> Result<&Connection> {
         let connections = &self.memory.connections;
         let is_known = |connection: &&Connection| {
             self.reach.covers_whole(connections, connection.id) || self.present(connection).next().is_some()
@@ -117,7 +117,7 @@ impl Sight<'_> {
 }
 
 /// The part of a dataset's key before its own name: its schema, or its folder.
-fn folder(node: &Node) -> &str {
+pub fn folder(node: &Node) -> &str {
     let path: &str = &node.key.path;
     let is_quoted = path.ends_with('"');
     let separator = match path.len().checked_sub(node.link.name.len() + 1) {

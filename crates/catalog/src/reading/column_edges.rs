@@ -10,7 +10,7 @@ use catchment_model::{
 use foldhash::{HashMap, HashSet};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 
-use super::{profiles::held, walk::Attribution};
+use super::{Attribution, profiles::held};
 use crate::{
     Catalog, Viewer, fault,
     store::{

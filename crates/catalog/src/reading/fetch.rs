@@ -51,7 +51,7 @@ impl Catalog {
             let other_names = sight.names(&id).iter().filter(|&&name| name != id && sight.reaches(name));
             Record {
                 link: node.link.clone(),
-                connection: sight.memory.connections.principal(node.connection).name.clone(),
+                connection: sight.connection_name(id).clone(),
                 notes: profile.notes,
                 columns,
                 upstream: upstream.edges,
@@ -113,7 +113,12 @@ impl Catalog {
     }
 
     /// A view's or a job's SQL may name whatever it was reported with, and whatever the node has ever read or written.
-    async fn readable_sql(&self, viewer: &Viewer, id: NodeId, sql: Option<SqlText>) -> Result<Option<SqlText>> {
+    pub(super) async fn readable_sql(
+        &self,
+        viewer: &Viewer,
+        id: NodeId,
+        sql: Option<SqlText>,
+    ) -> Result<Option<SqlText>> {
         let Some(mut sql) = sql else { return Ok(None) };
         let names = self.see(viewer, None, |sight| sight.stored_names(id));
         let sources = self.sources_ever(viewer, names).await?.into_values().flatten();

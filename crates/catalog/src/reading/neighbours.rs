@@ -2,14 +2,37 @@
 
 use catchment_graph::NodeId;
 use catchment_model::{
+    Result,
     corrections::Corrected,
+    diagram::{Neighbours, NeighboursQuery},
+    limits::page_size,
     lineage::{Side, WriterKind},
     naming::column_key,
 };
 use foldhash::HashSet;
 
-use super::Sight;
-use crate::memory::{Claim, RuleBody};
+use super::{Course, Sight};
+use crate::{
+    Catalog, Viewer,
+    memory::{Claim, RuleBody},
+};
+
+impl Catalog {
+    pub async fn neighbours(&self, viewer: &Viewer, query: NeighboursQuery) -> Result<Neighbours> {
+        let (hub, _) = self.locate(viewer, query.as_of, &query.reference)?;
+        let viewer = viewer.clone();
+        self.apart(async move |catalog| {
+            let hops = catalog.hops(Course::of_nodes(&viewer, query.as_of, Some(hub)), query.side, &[hub]).await?;
+            let (text, nodes) = (query.text.trim().to_lowercase(), hops.iter().flatten().map(|(far, _)| *far));
+            let links = catalog.see(&viewer, query.as_of, |sight| {
+                sight.links(nodes.filter(|&id| sight.node(id).key.path.to_lowercase().contains(&text)))
+            });
+            let (total, offset) = (links.len() as u64, query.offset.unwrap_or(0) as usize);
+            Ok(Neighbours { links: links.into_iter().skip(offset).take(page_size(None)?).collect(), total })
+        })
+        .await
+    }
+}
 
 impl Sight<'_> {
     /// The node at the far end of a claim, unless it is out of reach or a steward has hidden the edge.
@@ -31,12 +54,7 @@ impl Sight<'_> {
 
     /// The nodes one hop away now, some perhaps more than once. A job's are its inputs and outputs.
     pub fn hops_from<'a>(&'a self, near: &'a NodeId, side: Side) -> impl Iterator<Item = NodeId> {
-        let graph = &self.memory.graph;
-        let touching = self.names(near).iter().flat_map(move |&name| graph.edges(name, side));
-        let authored = graph.authored_by(*near).filter(|_| self.node(*near).link.kind.is_process());
-        let authored = authored.map(move |(source, target, claim)| (side.far_end(source, target), claim));
-        touching
-            .chain(authored)
+        self.claims_now(near, side, true)
             .filter_map(move |(far, claim)| self.far_end(*near, side, far, claim))
             .filter(move |far| far != near)
     }

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use catchment_graph::NodeId;
 use catchment_model::{Result, Timestamp, facts::Column, naming::column_key};
 use foldhash::HashMap;
-use sea_orm::{ColumnTrait, Condition, ConnectionTrait, EntityTrait, QueryFilter, QuerySelect};
+use sea_orm::{ColumnTrait, Condition, ConnectionTrait, EntityTrait, QueryFilter, QuerySelect, Select};
 
 use crate::{
     Catalog, fault,
@@ -13,12 +13,23 @@ use crate::{
     ownership::settle_owners,
     profile::Profile,
     store::{
-        Among, OPEN,
+        Among, KEYS_A_QUERY, OPEN,
         tables::{claim, column_edge},
     },
 };
 
-const NODES_A_QUERY: usize = 1_000;
+/// What heads a page or marks a card. None of it grows with the number of columns.
+const BRIEF_ASPECTS: [&str; 9] = [
+    "description",
+    "owners",
+    "tags",
+    "checks",
+    "curated:description:",
+    "curated:owners:",
+    "curated:tags:",
+    "curated:groups:",
+    "curated:deprecation:",
+];
 
 /// Selects the rows that held at a past moment, or hold now.
 pub fn held<C: ColumnTrait>(began: C, ended: C, as_of: Option<Timestamp>) -> Condition {
@@ -44,7 +55,15 @@ impl Catalog {
         profiles.load(&self.store.reader).await
     }
 
-    /// The same, with the columns that only lineage names.
+    /// The same, with only the descriptions, owners, tags, groups, deprecations and checks of the nodes themselves.
+    pub(crate) async fn brief_profiles(&self, nodes: &[NodeId], as_of: Option<Timestamp>) -> Result<Vec<Profile>> {
+        let profiles = Profiles::of(&self.memory.read(), nodes, as_of);
+        profiles
+            .load_among(&self.store.reader, claim::Entity::find().filter(claim::Column::Aspect.is_in(BRIEF_ASPECTS)))
+            .await
+    }
+
+    /// Whole profiles, with the columns that only lineage names.
     pub(crate) async fn full_profiles(&self, nodes: &[NodeId], as_of: Option<Timestamp>) -> Result<Vec<Profile>> {
         let profiles = Profiles::of(&self.memory.read(), nodes, as_of);
         profiles.load_full(&self.store.reader).await
@@ -65,12 +84,16 @@ impl Profiles {
     }
 
     pub async fn load(&self, db: &impl ConnectionTrait) -> Result<Vec<Profile>> {
+        self.load_among(db, claim::Entity::find()).await
+    }
+
+    async fn load_among(&self, db: &impl ConnectionTrait, claims: Select<claim::Entity>) -> Result<Vec<Profile>> {
         let wanted = match self.as_of {
             Some(_) => held(claim::Column::Began, claim::Column::Ended, self.as_of),
             None => Condition::all().add(claim::Column::Prevails.eq(true)),
         };
         let mut by_name: HashMap<i32, Vec<claim::Model>> = HashMap::default();
-        for row in claim::Entity::find().filter(wanted).among(db, claim::Column::Node, self.names()).await? {
+        for row in claims.filter(wanted).among(db, claim::Column::Node, self.names()).await? {
             by_name.entry(row.node).or_default().push(row);
         }
         let profile = |(node, names): &(Node, Vec<i32>)| {
@@ -105,7 +128,7 @@ impl Profiles {
         use column_edge::Column::{Began, Ended, Source, SourceColumn, Target, TargetColumn};
         let mut mentioned: HashMap<i32, Vec<String>> = HashMap::default();
         for (node, column) in [(Target, TargetColumn), (Source, SourceColumn)] {
-            for chunk in self.names().chunks(NODES_A_QUERY) {
+            for chunk in self.names().chunks(KEYS_A_QUERY) {
                 let rows = column_edge::Entity::find()
                     .select_only()
                     .columns([node, column])

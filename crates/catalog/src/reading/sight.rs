@@ -2,7 +2,7 @@ use std::borrow::Cow;
 
 use catchment_graph::NodeId;
 use catchment_model::{
-    Error, NodeLink, Result, Timestamp,
+    Error, NodeLink, Result, Text, Timestamp,
     access::Action,
     naming::{Address, Platform, Reference},
     record::LastWrite,
@@ -75,6 +75,10 @@ impl Sight<'_> {
 
     pub fn link(&self, id: NodeId) -> Option<NodeLink> {
         self.visible(id).map(|id| self.node(id).link.clone())
+    }
+
+    pub fn connection_name(&self, id: NodeId) -> &Text {
+        &self.memory.connections.principal(self.node(id).connection).name
     }
 
     /// Links to those of these nodes that are visible, by name and once each.

@@ -66,6 +66,9 @@ pub fn write(commit: &mut Commit, writer: &Writer, at: Timestamp, node: NodeId) 
     if commit.draft.with_node(node, |known| known.written < written) {
         commit.draft.node_mut(node).written = written;
     }
+    if let Some(rhythm) = commit.draft.with_node(node, |known| known.rhythm.with(at)) {
+        commit.draft.node_mut(node).rhythm = rhythm;
+    }
     see(commit, writer, at, node);
 }
 

@@ -12,7 +12,7 @@ use crate::fault;
 
 /// Every full statement has the same text, so the database prepares it once.
 const ROWS_A_STATEMENT: usize = 128;
-const KEYS_A_QUERY: usize = 1_000;
+pub const KEYS_A_QUERY: usize = 1_000;
 
 /// Inserts rows, replacing any with the same primary key. No two of them may share one.
 pub async fn save_all<M, E>(db: &impl ConnectionTrait, rows: Vec<M>) -> Result<()>

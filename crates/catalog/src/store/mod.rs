@@ -6,7 +6,7 @@ pub mod tables;
 
 use std::{path::PathBuf, time::Duration};
 
-pub use bulk::{Among, delete_among, save_all};
+pub use bulk::{Among, KEYS_A_QUERY, delete_among, save_all};
 use catchment_migrations::{Migrator, MigratorTrait};
 use catchment_model::Timestamp;
 pub use lock::ServerLock;

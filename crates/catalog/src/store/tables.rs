@@ -126,6 +126,11 @@ table!(
         pub created_at: i64,
         pub written_at: Option<i64>,
         pub written_by: Option<i32>,
+        /// A JSON list of the latest hours, counted from 1970, in which it was written.
+        pub write_hours: Option<String>,
+        /// When a job's last run to end did so, and whether it failed.
+        pub ran_at: Option<i64>,
+        pub run_failed: bool,
         /// When a source last showed that it exists.
         pub seen_at: Option<i64>,
         /// When it was last dropped or renamed.

@@ -57,6 +57,16 @@ impl Reference {
         }
     }
 
+    /// `orders`, or for a column `orders.id`
+    pub fn short_name(&self) -> String {
+        match self {
+            Self::Dataset { column: Some(column), .. } => {
+                format!("{}.{column}", self.clone().without_column().name_and_place().0)
+            }
+            _ => self.name_and_place().0.to_owned(),
+        }
+    }
+
     /// The dataset, if this is a column; otherwise itself.
     pub fn without_column(mut self) -> Self {
         if let Self::Dataset { column, .. } = &mut self {

@@ -5,7 +5,7 @@ use std::{
     io::{self, Write},
 };
 
-use catchment_model::{lineage::Derivation, sql::Output};
+use catchment_model::{formats::mermaid_label, lineage::Derivation, sql::Output};
 
 use super::title;
 
@@ -17,11 +17,11 @@ pub fn write(lineage: &[Output], indirect: bool, out: &mut impl Write) -> io::Re
     }
     writeln!(out, "flowchart LR")?;
     for (name, table) in &chart.tables {
-        writeln!(out, "  subgraph t{}[\"{}\"]", table.number, escape(name))?;
+        writeln!(out, "  subgraph t{}[\"{}\"]", table.number, mermaid_label(name))?;
         let mut columns: Vec<_> = table.columns.iter().collect();
         columns.sort_by_key(|(_, number)| **number);
         for (column, number) in columns {
-            writeln!(out, "    t{}c{number}[\"{}\"]", table.number, escape(column))?;
+            writeln!(out, "    t{}c{number}[\"{}\"]", table.number, mermaid_label(column))?;
         }
         writeln!(out, "  end")?;
     }
@@ -72,14 +72,4 @@ impl Chart {
             None => format!("t{}", table.number),
         }
     }
-}
-
-/// Mermaid reads markup in labels, so all but plain characters are written as entities.
-fn escape(text: &str) -> String {
-    let is_plain = |character: char| character.is_alphanumeric() || matches!(character, '_' | '.' | ' ' | '-');
-    text.chars()
-        .map(
-            |character| if is_plain(character) { character.to_string() } else { format!("#{};", u32::from(character)) },
-        )
-        .collect()
 }

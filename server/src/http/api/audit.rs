@@ -1,10 +1,4 @@
-use axum::{
-    Json,
-    body::Body,
-    extract::State,
-    http::header,
-    response::{IntoResponse, Response},
-};
+use axum::{Json, extract::State, response::Response};
 use catchment_catalog::Catalog;
 use catchment_model::{
     Error, NodeLink,
@@ -15,6 +9,7 @@ use futures_util::{StreamExt, stream};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use crate::http::{
+    download,
     extract::{Caller, Query},
     problem::Answer,
 };
@@ -47,17 +42,11 @@ async fn export_audit(
         let (catalog, viewer, query) = (catalog.clone(), viewer.clone(), AuditQuery { before: next, ..query.clone() });
         async move {
             let page = if next.is_some() { Some(catalog.audit(&viewer, &query).await?) } else { None };
-            Ok::<_, Error>(page.map(|page| (lines(page.entries.iter().map(row)), page.next)))
+            Ok::<_, Error>(page.map(|page| (page.entries.iter().map(row).collect(), page.next)))
         }
     });
-    let heading = ["number", "at", "by", "change", "node", "other", "detail"].map(String::from);
-    let start = lines([heading].into_iter().chain(first.entries.iter().map(row)));
-    let headers = [
-        (header::CONTENT_TYPE, "text/csv; charset=utf-8"),
-        (header::CONTENT_DISPOSITION, "attachment; filename=\"audit.csv\""),
-    ];
-    // The byte order mark tells spreadsheets that it is UTF-8.
-    Ok((headers, Body::from_stream(stream::iter([Ok("\u{feff}".into()), Ok(start)]).chain(rest))).into_response())
+    let pages = stream::iter([Ok(first.entries.iter().map(row).collect())]).chain(rest);
+    Ok(download::csv("audit", ["number", "at", "by", "change", "node", "other", "detail"], pages))
 }
 
 fn row(entry: &AuditEntry) -> [String; 7] {
@@ -72,13 +61,4 @@ fn row(entry: &AuditEntry) -> [String; 7] {
         reference(&entry.other),
         detail,
     ]
-}
-
-fn lines(rows: impl Iterator<Item = [String; 7]>) -> Vec<u8> {
-    // A spreadsheet would run a cell that starts like a formula.
-    let as_text =
-        |cell: String| if cell.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{cell}") } else { cell };
-    let mut csv = csv::Writer::from_writer(Vec::new());
-    rows.for_each(|row| csv.write_record(row.map(as_text)).expect("rows are equally long, and memory takes any write"));
-    csv.into_inner().expect("memory takes any write")
 }

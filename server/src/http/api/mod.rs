@@ -3,6 +3,7 @@
 mod administration;
 mod audit;
 mod curation;
+mod impact;
 mod my_objects;
 mod openlineage;
 mod reading;
@@ -35,6 +36,7 @@ struct Document;
 pub fn routes() -> Router<Catalog> {
     let (router, mut document) = OpenApiRouter::with_openapi(Document::openapi())
         .merge(reading::routes())
+        .merge(impact::routes())
         .merge(openlineage::routes())
         .merge(sql::routes())
         .merge(curation::routes())

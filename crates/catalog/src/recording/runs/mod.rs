@@ -112,7 +112,10 @@ fn add_stored(jobs: &mut BTreeMap<NodeId, JobNews>, rows: Vec<run::Model>) -> Re
 }
 
 fn merge(commit: &mut Commit, batch: &mut Batch, job: NodeId, news: &mut JobNews, id: String, mut record: RunRecord) {
+    let mut outcome = commit.draft.with_node(job, |node| node.outcome);
     if let Some(Run { record: before, .. }) = news.known.get(&id) {
+        // If the job's outcome was this run's, it is whatever the run now says.
+        outcome.take_if(|outcome| before.outcome() == Some(*outcome));
         record.merge(before.clone());
         if record == *before {
             return;
@@ -128,6 +131,9 @@ fn merge(commit: &mut Commit, batch: &mut Batch, job: NodeId, news: &mut JobNews
         && id != DECLARATION
     {
         take_effect(commit, batch, &news.writer, at, &record);
+    }
+    if id != DECLARATION && record.outcome() > outcome {
+        commit.draft.node_mut(job).outcome = record.outcome();
     }
     news.known.insert(id, Run { record, live: false, is_changed: true });
 }

@@ -12,7 +12,7 @@ use catchment_model::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::fault;
+use crate::{fault, memory::Outcome};
 
 /// The id under which a node's declaration is kept among its runs. No real run has it.
 pub const DECLARATION: &str = "";
@@ -159,6 +159,15 @@ impl RunRecord {
             (None, Some(_), _) => RunState::Running,
             (None, None, Some(_)) => RunState::Started,
             (None, None, None) => RunState::Unknown,
+        }
+    }
+
+    /// What it shows of its job's health. A stream shows that as it goes, and a run that was stopped shows nothing.
+    pub fn outcome(&self) -> Option<Outcome> {
+        match (self.ending, self.standing()) {
+            (Some((at, RunState::Failed)), _) => Some(Outcome { at, failed: true }),
+            (_, Standing::Settled(at)) => Some(Outcome { at, failed: false }),
+            _ => None,
         }
     }
 

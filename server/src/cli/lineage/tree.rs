@@ -1,4 +1,4 @@
-//! `catchment lineage`
+//! A walk as a tree.
 
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap, HashSet},
@@ -6,65 +6,31 @@ use std::{
 };
 
 use catchment_model::{
-    Timestamp,
-    lineage::{Direction, Edge, Side, Walk, WalkQuery},
+    lineage::{Direction, Edge, Side, Walk},
     naming::Reference,
 };
 
-use super::{
-    client::{Client, ServerArgs},
-    printable,
-};
+use crate::cli::printable;
 
-#[derive(clap::Args)]
-pub struct Args {
-    /// Such as 'mcp:dataset:(postgres,db:5432,shop.public.orders)'
-    reference: String,
-    /// upstream, downstream or both
-    #[arg(long, default_value = "both")]
-    direction: Direction,
-    /// Hops to follow [default: 3]
-    #[arg(long)]
-    depth: Option<u64>,
-    /// The most nodes to show [default: 10000]
-    #[arg(long)]
-    limit: Option<u32>,
-    /// Show what the catalog knew at this RFC 3339 time
-    #[arg(long, value_name = "TIME")]
-    as_of: Option<Timestamp>,
-    /// For a column, also follow join, filter, group and sort influence
-    #[arg(long)]
-    indirect: bool,
-    /// Print the walk as JSON
-    #[arg(long)]
-    json: bool,
-    #[command(flatten)]
-    server: ServerArgs,
-}
-
-pub fn run(args: Args) -> anyhow::Result<()> {
-    let Args { reference, direction, depth, limit, as_of, indirect, json, server } = args;
-    let query = WalkQuery { reference, direction, depth, limit, as_of, indirect };
-    let walk: Walk = Client::new(server)?.get("/api/v1/walk", &query)?;
-    let mut out = io::BufWriter::new(io::stdout().lock());
-    if json {
-        writeln!(out, "{}", serde_json::to_string_pretty(&walk)?)?;
-    } else if let Some(root) = walk.nodes.first() {
-        writeln!(out, "{}", label(&root.link.reference))?;
-        for &side in direction.sides() {
-            write_side(&mut out, &walk, &root.link.reference, side)?;
-        }
-        if walk.truncated {
-            writeln!(out, "\nAt least {} more nodes were left out; raise --limit to see them.", walk.left_out)?;
-        }
+pub fn write(out: &mut impl Write, walk: &Walk, direction: Direction) -> io::Result<()> {
+    let Some(root) = walk.nodes.first() else { return Ok(()) };
+    writeln!(out, "{}", label(&root.link.reference))?;
+    for &side in direction.sides() {
+        write_side(out, walk, &root.link.reference, side)?;
     }
-    Ok(out.flush()?)
+    if walk.truncated {
+        writeln!(out, "\nAt least {} more nodes were left out; raise --limit to see them.", walk.left_out.max(1))?;
+    }
+    if !walk.gaps.is_empty() {
+        writeln!(out, "\nWhere there is no column lineage the tree stops; --impact lists what lies behind.")?;
+    }
+    Ok(())
 }
 
 /// Each node's branches are shown once, at its fewest hops from the root.
 fn write_side(out: &mut impl Write, walk: &Walk, root: &str, side: Side) -> io::Result<()> {
     let mut branches: HashMap<&str, BTreeMap<&str, Vec<&Edge>>> = HashMap::new();
-    for edge in walk.edges.iter().filter(|edge| edge.direction == side) {
+    for edge in walk.edges.iter().chain(&walk.gaps).filter(|edge| edge.direction == side) {
         let (near, far) = edge.near_and_far();
         branches.entry(near).or_default().entry(far).or_default().push(edge);
     }
@@ -95,9 +61,10 @@ fn label(reference: &str) -> String {
 }
 
 fn writers(edges: &[&Edge]) -> String {
-    let describe = |edge: &&Edge| match edge.how {
-        Some(how) => format!("{}, {}", edge.writer_label(), <&str>::from(how)),
-        None => edge.writer_label(),
+    let describe = |edge: &&Edge| {
+        let is_gap = [&edge.source, &edge.target].iter().any(|end| end.starts_with("mcp:column:"));
+        let how = edge.how.map(<&str>::from).or(is_gap.then_some("no column lineage"));
+        Vec::from_iter([edge.authorship().label().as_str()].into_iter().chain(how)).join(", ")
     };
     printable(&Vec::from_iter(edges.iter().map(describe).collect::<BTreeSet<_>>()).join("; "))
 }

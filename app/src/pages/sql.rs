@@ -1,7 +1,6 @@
 //! Pasted SQL, drawn without being run.
 
-mod drawing;
-
+use catchment_model::diagram::Subject;
 use catchment_model::sql::{CatalogAnalysis, CatalogRequest, ColumnEdge, DiagnosticKind, Dialect, Output, Request};
 use icondata_lu::LuCode;
 use leptos::prelude::*;
@@ -9,7 +8,7 @@ use leptos_router::components::Form;
 
 use crate::{
     api,
-    canvas::DrawingCanvas,
+    canvas::Canvas,
     ui::{Badge, Card, Choice, Empty, Field, Notice, Page, Pager, Table, Tone, grouped, loaded},
     urls::{self, Here},
 };
@@ -76,13 +75,13 @@ pub fn SqlPage() -> impl IntoView {
                     </Field> <button class="button button-primary">"Draw lineage"</button>
                 </div>
             </Form>
-            {loaded(analysis, |found| view! { <Found found /> })}
+            {loaded(analysis, move |found| view! { <Found found subject=Subject::Sql(question()) /> })}
         </Page>
     }
 }
 
 #[component]
-fn Found(found: CatalogAnalysis) -> impl IntoView {
+fn Found(found: CatalogAnalysis, subject: Subject) -> impl IntoView {
     if found.analysis.statements.is_empty() {
         return view! {
             <div class="card">
@@ -104,7 +103,7 @@ fn Found(found: CatalogAnalysis) -> impl IntoView {
     } else {
         Tone::Warn
     };
-    let drawing = drawing::of(&found);
+
     view! {
         {(!problems.is_empty())
             .then(|| {
@@ -118,7 +117,7 @@ fn Found(found: CatalogAnalysis) -> impl IntoView {
                 }
             })}
         <div class="card flex flex-col overflow-hidden">
-            <DrawingCanvas drawing />
+            <Canvas subject />
         </div>
         <ColumnEdges outputs=found.analysis.lineage />
     }

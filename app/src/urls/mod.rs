@@ -1,8 +1,10 @@
 //! The portal's addresses. All view state lives in them.
 
+mod here;
+
 use catchment_model::{Error, labels::LabelKind, limits::PASSWORD_CHARS};
-use leptos::prelude::*;
-use leptos_router::hooks::use_location;
+
+pub use self::here::Here;
 
 /// A path with a query. Empty values are left out.
 pub fn with(path: &str, query: &[(&str, &str)]) -> String {
@@ -43,62 +45,6 @@ pub fn label(kind: LabelKind, name: &str) -> String {
 pub fn server_url(headers: &axum::http::HeaderMap) -> String {
     let header = |name: &str| headers.get(name).and_then(|value| value.to_str().ok());
     format!("{}://{}", header("x-forwarded-proto").unwrap_or("http"), header("host").unwrap_or("localhost"))
-}
-
-/// The query of the page that is being shown.
-#[derive(Clone, Copy)]
-pub struct Here {
-    path: StoredValue<String>,
-    query: Memo<Vec<(String, String)>>,
-}
-
-impl Here {
-    pub fn new() -> Self {
-        let location = use_location();
-        let path = StoredValue::new(location.pathname.get_untracked());
-        let query = Memo::new(move |before: Option<&Vec<_>>| {
-            let search = location.search.get();
-            match before {
-                // A page that is being left must not ask the server about the next page's query.
-                Some(before) if location.pathname.get() != path.get_value() => before.clone(),
-                _ => form_urlencoded::parse(search.trim_start_matches('?').as_bytes()).into_owned().collect(),
-            }
-        });
-        Self { path, query }
-    }
-
-    /// A parameter, or the empty string.
-    pub fn text(self, name: &'static str) -> Memo<String> {
-        Memo::new(move |_| {
-            self.query.with(|query| {
-                query.iter().find(|(key, _)| key == name).map(|(_, value)| value.clone()).unwrap_or_default()
-            })
-        })
-    }
-
-    pub fn parsed<T: std::str::FromStr + PartialEq + Send + Sync + 'static>(
-        self,
-        name: &'static str,
-    ) -> Memo<Option<T>> {
-        let text = self.text(name);
-        Memo::new(move |_| text.read().parse().ok())
-    }
-
-    /// This page with some parameters changed. An empty value removes one.
-    pub fn but(self, changes: &[(&str, &str)]) -> String {
-        self.query.with(|query| {
-            let kept = query.iter().filter(|(key, _)| changes.iter().all(|(changed, _)| changed != key));
-            let pairs: Vec<_> =
-                kept.map(|(key, value)| (key.as_str(), value.as_str())).chain(changes.iter().copied()).collect();
-            with(&self.path.read_value(), &pairs)
-        })
-    }
-}
-
-impl Default for Here {
-    fn default() -> Self {
-        Self::new()
-    }
 }
 
 /// Why a sign-in form came back. Addresses carry only its code, so that no link can put words on the page.

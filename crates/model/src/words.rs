@@ -1,5 +1,7 @@
 //! Numbers and names as people read them.
 
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
 /// `12,345`
 pub fn grouped(number: u64) -> String {
     match number {
@@ -19,12 +21,16 @@ pub fn capitalised(text: &str) -> String {
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
-/// Cuts from the middle, since names tend to differ at their ends.
+/// At most as wide as `most` letters. It cuts from the middle, since names tend to differ at their ends.
 pub fn shortened(name: &str, most: usize) -> String {
-    let letters: Vec<char> = name.chars().collect();
-    if letters.len() <= most {
+    if name.width() <= most {
         return name.to_owned();
     }
-    let (head, tail) = ((most - 1) / 2, most / 2);
-    letters[..head].iter().chain(&['…']).chain(&letters[letters.len() - tail..]).collect()
+    let fitting = |letters: &mut dyn Iterator<Item = char>, mut room: usize| -> usize {
+        let fits = |letter: &char| room.checked_sub(letter.width().unwrap_or(1)).map(|left| room = left).is_some();
+        letters.take_while(fits).map(char::len_utf8).sum()
+    };
+    let (head, tail) =
+        (fitting(&mut name.chars(), most.saturating_sub(1) / 2), fitting(&mut name.chars().rev(), most / 2));
+    format!("{}…{}", &name[..head], &name[name.len() - tail..])
 }
