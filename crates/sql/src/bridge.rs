@@ -50,7 +50,17 @@ impl<'b> Bridge<'b> {
                 bridge.rename(&statement.outputs);
                 continue;
             }
+            // The tables of a joined update read each other as they were before it.
+            if statement.outputs.iter().all(|output| output.kind == StatementKind::Update) {
+                let resolved: Vec<_> = statement.outputs.iter().map(|output| bridge.resolve(output)).collect();
+                resolved.into_iter().for_each(|output| bridge.record(output));
+                continue;
+            }
             for output in &statement.outputs {
+                if output.kind == StatementKind::Other {
+                    bridge.alter(output);
+                    continue;
+                }
                 let output = bridge.resolve(output);
                 bridge.record(output);
             }
@@ -77,6 +87,25 @@ impl<'b> Bridge<'b> {
                 self.made[replaced] = None;
             }
         }
+    }
+
+    /// Gives a table its new columns. Each of the output's edges leads from an old column to a new one.
+    fn alter(&mut self, altered: &Output) {
+        let place = altered.table.as_ref().and_then(|table| self.current.get(table));
+        let Some(made) = place.and_then(|&place| self.made[place].as_mut()) else { return };
+        let mut edges: Vec<_> = made.edges(None).take_while(|edge| self.budget.spend_on_edge(edge)).cloned().collect();
+        let mut read = std::mem::take(&mut made.columns_read);
+        for edge in &altered.edges {
+            made.extend_edge(edge, self.budget, &mut edges);
+            if edge.how == Derivation::Identity && read.remove(&column_key(&edge.source_column)) {
+                read.extend(edge.target_column.as_deref().map(column_key));
+            }
+        }
+        made.columns_read = read;
+        made.output.columns.clone_from(&altered.columns);
+        made.output.edges.clear();
+        made.edges_into.clear();
+        made.add_edges(edges);
     }
 
     fn record(&mut self, output: Output) {

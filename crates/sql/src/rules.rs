@@ -12,8 +12,14 @@ pub trait Rules: Copy {
     fn has_lateral_aliases(self) -> bool;
     /// `a.b` can be field `b` of column `a`.
     fn has_dotted_fields(self) -> bool;
+    /// `SET a.b = ...` changes a field of column `a`, unless `a` is the table.
+    fn assigns_to_fields(self) -> bool;
     /// A table's alias can stand for its whole row.
     fn has_row_values(self) -> bool;
+    /// `a.f()` can be a call on column `a`.
+    fn has_methods(self) -> bool;
+    /// Any function can be called that way, on its first argument.
+    fn chains_any_function(self) -> bool;
     /// `FROM t, t.items` unnests a column.
     fn unnests_paths(self) -> bool;
     /// A CTE can read itself without the word `RECURSIVE`.
@@ -47,8 +53,20 @@ impl Rules for Dialect {
         matches!(self, Generic | BigQuery | Trino | Spark | Hive | DuckDb | DataFusion | ClickHouse | Redshift)
     }
 
+    fn assigns_to_fields(self) -> bool {
+        matches!(self, Postgres | BigQuery | Spark)
+    }
+
     fn has_row_values(self) -> bool {
         matches!(self, Postgres | BigQuery | DuckDb)
+    }
+
+    fn has_methods(self) -> bool {
+        matches!(self, Generic | DuckDb | TSql | Oracle | Teradata)
+    }
+
+    fn chains_any_function(self) -> bool {
+        self == DuckDb
     }
 
     fn unnests_paths(self) -> bool {

@@ -36,6 +36,8 @@ pub struct Shape {
     /// It has no other columns.
     pub closed: bool,
     pub temporary: bool,
+    /// The script created it, so what later statements do to its columns is followed.
+    pub is_made_here: bool,
 }
 
 impl<'a> Session<'a> {
@@ -79,6 +81,12 @@ impl<'a> Session<'a> {
     /// The table that a name means here, with the defaults filled in.
     pub fn table(&self, name: &ObjectName) -> TableName {
         let mut parts = self.parts(name);
+        // These are other ways to write the name of a temporary table.
+        match (self.dialect, &parts[..]) {
+            (Dialect::Postgres, [schema, _]) if schema == "pg_temp" => drop(parts.remove(0)),
+            (Dialect::TSql, [.., name]) if name.starts_with('#') => drop(parts.drain(..parts.len() - 1)),
+            _ => {}
+        }
         if let [.., schema, _] = &mut parts[..]
             && schema.is_empty()
         {
@@ -102,7 +110,12 @@ impl<'a> Session<'a> {
         self.tables.get(table).cloned().unwrap_or_else(|| {
             let columns = self.without_defaults(table).find_map(|name| self.schemas.columns(&name));
             let temporary = self.is_temporary(table);
-            Shape { closed: columns.is_some(), columns: top_level(&columns.unwrap_or_default()), temporary }
+            Shape {
+                closed: columns.is_some(),
+                columns: top_level(&columns.unwrap_or_default()),
+                temporary,
+                is_made_here: false,
+            }
         })
     }
 
@@ -127,7 +140,8 @@ impl<'a> Session<'a> {
         match command {
             Command::Use(level, name) => self.switch_to(*level, name),
             Command::Declare(names) => self.variables.extend(names.iter().map(|name| name.value.to_lowercase())),
-            Command::Alter(name) => {
+            // What `schemas` says could be from before the change or after it.
+            Command::Alter(name, _) => {
                 let table = self.table(name);
                 let temporary = self.is_temporary(&table);
                 self.tables.insert(table, Shape { temporary, ..Shape::default() });
@@ -136,10 +150,16 @@ impl<'a> Session<'a> {
         }
         for output in &statement.outputs {
             let Some(table) = output.table.clone() else { continue };
-            if output.kind.creates() || matches!(output.kind, StatementKind::Rename | StatementKind::Drop) {
+            let is_made_here = match output.kind {
+                StatementKind::Rename => {
+                    output.sources.iter().any(|old| self.tables.get(old).is_some_and(|old| old.is_made_here))
+                }
+                kind => kind.creates() || kind == StatementKind::Other,
+            };
+            if is_made_here || matches!(output.kind, StatementKind::Rename | StatementKind::Drop) {
                 let closed = !output.open && !output.columns.is_empty();
                 let temporary = output.temporary && output.kind != StatementKind::Drop;
-                self.tables.insert(table, Shape { columns: output.columns.clone(), closed, temporary });
+                self.tables.insert(table, Shape { columns: output.columns.clone(), closed, temporary, is_made_here });
             }
         }
     }

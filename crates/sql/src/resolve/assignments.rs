@@ -6,16 +6,18 @@ use catchment_model::{
     lineage::Derivation::Identity,
     sql::{Dialect, StatementKind},
 };
-use sqlparser::ast::{Assignment, AssignmentTarget, Expr, ObjectName, OutputClause, SelectItem};
+use sqlparser::ast::{Assignment, AssignmentTarget, BinaryOperator, Expr, Ident, ObjectName, OutputClause, SelectItem};
 
 use super::{
     Resolver,
     expression::idents_of,
     functions::{arguments, expressions, table_argument},
+    last_ident,
     lookup::Found,
     origins::{Origin, Step, TableId},
     scope::{Field, Name, Relation, Scope, Source},
 };
+use crate::rules::Rules;
 
 type Returning<'a> = (&'a Option<Vec<SelectItem>>, &'a Option<OutputClause>);
 
@@ -24,6 +26,17 @@ impl<'a> Resolver<'a> {
         let mut fields = Vec::new();
         for Assignment { target, value } in assignments {
             let (names, given) = match (target, value) {
+                // T-SQL's `SET @v = a` writes no column, but `SET @v = a = b + 1` writes `a`.
+                (AssignmentTarget::ColumnName(name), _) if last_ident(name).is_some_and(is_variable) => {
+                    if let Expr::BinaryOp { left, op: BinaryOperator::Eq, right } = value
+                        && let Some(column) = table_argument(left).and_then(|name| self.assigned_column(&name, scope))
+                    {
+                        fields.push(Field::named(column, self.value(right, scope)));
+                    } else {
+                        self.value(value, scope);
+                    }
+                    continue;
+                }
                 (AssignmentTarget::ColumnName(name), _) => {
                     (std::slice::from_ref(name), vec![self.item(value, None, scope)])
                 }
@@ -41,8 +54,15 @@ impl<'a> Resolver<'a> {
     /// The column in `a`, `t.a` or `a.field`.
     fn assigned_column(&self, name: &ObjectName, scope: &Scope<'_, 'a>) -> Option<Name> {
         let parts: Vec<_> = idents_of(name).into_iter().map(|ident| self.name(ident)).collect();
-        let qualifier = (1..parts.len().min(5)).rev().find(|&length| self.source(&parts[..length], scope).is_some());
-        let is_field = parts.first().is_some_and(|first| scope.fields.iter().any(|field| field.is_named(first)));
+        // In PostgreSQL no other table's name can stand here, so a namesake of one is a column.
+        let could_be_target = |source: &Source<'a>| {
+            self.dialect != Dialect::Postgres || scope.sources.first().is_some_and(|first| std::ptr::eq(source, first))
+        };
+        let qualifier = (1..parts.len().min(5))
+            .rev()
+            .find(|&length| self.source(&parts[..length], scope).is_some_and(could_be_target));
+        let is_field = self.dialect.assigns_to_fields()
+            || parts.first().is_some_and(|first| scope.fields.iter().any(|field| field.is_named(first)));
         let name = parts.get(qualifier.unwrap_or(if is_field { 0 } else { parts.len().saturating_sub(1) }))?;
         // A CTE that is changed may have renamed the column.
         if let ([only], Dialect::TSql) = (&scope.sources[..], self.dialect)
@@ -114,6 +134,10 @@ impl<'a> Resolver<'a> {
         };
         fields.iter().filter_map(first_of_name).collect()
     }
+}
+
+fn is_variable(name: &Ident) -> bool {
+    name.quote_style.is_none() && name.value.starts_with('@')
 }
 
 /// The values in `(a, b)` or `ROW(a, b)`.

@@ -4,12 +4,11 @@ use catchment_model::{
     lineage::Derivation::Filter,
     sql::{DiagnosticKind, Dialect, StatementKind},
 };
-use sqlparser::ast::{
-    AssignmentTarget, Delete, FromTable, Statement, TableFactor, TableWithJoins, Update, UpdateTableFromKind,
-};
+use sqlparser::ast::{Delete, FromTable, Statement, TableFactor, TableWithJoins, Update, UpdateTableFromKind};
 
 use super::{
     Resolver,
+    joined_updates::factors,
     origins::TableId,
     scope::{Name, Relation, Scope},
 };
@@ -37,17 +36,12 @@ impl<'a> Resolver<'a> {
             .flat_map(|(UpdateTableFromKind::BeforeSet(from) | UpdateTableFromKind::AfterSet(from))| from);
         let items: Vec<_> = [&update.table].into_iter().chain(from).collect();
         let own = &update.table.relation;
-        // MySQL's `UPDATE a JOIN b SET b.x = a.x` changes the table that it assigns to.
-        let assigned = update.assignments.iter().find_map(|assignment| match &assignment.target {
-            AssignmentTarget::ColumnName(name) if name.0.len() == 2 => {
-                self.factor_called(&self.path(name)[..1], &items)
-            }
-            _ => None,
-        });
-        let (target, items) = match self.restated(own, &items[1..]) {
-            Some(restated) if update.table.joins.is_empty() => (restated, &items[1..]),
-            _ => (assigned.unwrap_or(own), &items[..]),
-        };
+        if factors(&update.table).len() > 1 {
+            self.joined_update(update, &items, outer);
+            return Some(Vec::new());
+        }
+        let (target, items) =
+            self.restated(own, &items[1..]).map_or((own, &items[..]), |restated| (restated, &items[1..]));
         let mut scope = Scope::within(outer);
         let table = self.with_targets(&[target], |this| this.from(items.iter().copied(), &mut scope)).pop()?;
         let fields = self.assignments(&update.assignments, &scope);
@@ -94,10 +88,6 @@ impl<'a> Resolver<'a> {
     }
 
     fn factor_called(&self, called: &[Name], from: &[&'a TableWithJoins]) -> Option<&'a TableFactor> {
-        let factors = || {
-            from.iter()
-                .flat_map(|item| [&item.relation].into_iter().chain(item.joins.iter().map(|join| &join.relation)))
-        };
         let is = |path: Vec<Name>| {
             path.len() >= called.len() && path.iter().rev().zip(called.iter().rev()).all(|(a, b)| self.same(a, b))
         };
@@ -111,6 +101,6 @@ impl<'a> Resolver<'a> {
             }
             _ => false,
         };
-        factors().find(has_name)
+        from.iter().flat_map(|item| factors(item)).find(has_name)
     }
 }

@@ -34,7 +34,8 @@ impl<'a> Resolver<'a> {
             Command::Dynamic => {
                 self.report(DiagnosticKind::Opaque, None, "the statement runs SQL that is not in this text")
             }
-            Command::Alter(_) | Command::Use(..) | Command::Declare(_) | Command::Other => {}
+            Command::Alter(name, alterations) => self.alter(name, alterations),
+            Command::Use(..) | Command::Declare(_) | Command::Other => {}
         }
     }
 
@@ -56,6 +57,11 @@ impl<'a> Resolver<'a> {
     }
 
     fn create(&mut self, definition: &'a Definition) {
+        let table = self.session.table(&definition.name);
+        let existing = definition.if_absent.then(|| self.shape(&table));
+        if existing.is_some_and(|shape| shape.is_made_here && shape.temporary && definition.temporary) {
+            return;
+        }
         let names = self.names(&definition.columns);
         let fields = match &definition.body {
             Body::Empty => names.into_iter().map(|name| Field::named(name, Origins::default())).collect(),
@@ -74,7 +80,6 @@ impl<'a> Resolver<'a> {
                 names.map(|name| Field::named(name, Origins::default())).collect()
             }
         };
-        let table = self.session.table(&definition.name);
         self.emit(definition.kind, Some(table), &fields).temporary |= definition.temporary;
     }
 

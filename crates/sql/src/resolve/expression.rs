@@ -60,6 +60,7 @@ impl<'a> Resolver<'a> {
             Expr::CompoundFieldAccess { root, access_chain } => self.trace_access(root, access_chain, changed, trace),
             Expr::Nested(inner) | Expr::OuterJoin(inner) => self.trace(inner, step, trace),
             Expr::Function(function) => self.trace_call(function, changed, trace),
+            Expr::Cast { expr, .. } => self.trace_row_or_value(expr, changed, trace),
             Expr::Lambda(lambda) => self.trace_lambda(lambda, changed, trace),
             Expr::Case { operand, conditions, else_result, .. } => {
                 let tests = operand.as_deref().into_iter().chain(conditions.iter().map(|when| &when.condition));
@@ -95,7 +96,7 @@ impl<'a> Resolver<'a> {
         exprs.into_iter().for_each(|expr| self.trace(expr, step, trace));
     }
 
-    fn trace_name(&mut self, idents: &[&Ident], step: Step<'a>, trace: &mut Trace<'_, '_, 'a>) {
+    pub(super) fn trace_name(&mut self, idents: &[&Ident], step: Step<'a>, trace: &mut Trace<'_, '_, 'a>) {
         let (origins, is_whole) = self.reference(idents, trace.scope);
         self.pass(&origins, if is_whole { step } else { step.at_least(Transformation) }, &mut trace.origins);
     }
@@ -108,9 +109,13 @@ impl<'a> Resolver<'a> {
         });
         match root {
             Expr::Identifier(first) => {
-                self.trace_name(&[first].into_iter().chain(names).collect::<Vec<_>>(), step, trace)
+                let names: Vec<_> = [first].into_iter().chain(names).collect();
+                match chain.get(names.len() - 1) {
+                    Some(AccessExpr::Dot(Expr::Function(call))) => self.trace_receiver(&names, &call.name, step, trace),
+                    _ => self.trace_name(&names, step, trace),
+                }
             }
-            _ => self.trace(root, step, trace),
+            _ => self.trace_row_or_value(root, step, trace),
         }
         for access in chain {
             match access {

@@ -25,6 +25,7 @@ impl<'a> Resolver<'a> {
             }
             None => step,
         };
+        self.trace_receiver(&[], &function.name, step, trace);
         match &function.args {
             FunctionArguments::None => {}
             FunctionArguments::Subquery(query) => self.trace_query(query, step, trace),
@@ -55,11 +56,14 @@ impl<'a> Resolver<'a> {
             match argument(arg) {
                 FunctionArgExpr::Expr(expr) if self.is_date_part(function, expr, place, args.len()) => {}
                 FunctionArgExpr::Expr(Expr::Identifier(_)) if place == 1 && function.starts_with("normalize") => {}
+                // The name of the element.
+                FunctionArgExpr::Expr(Expr::Identifier(_)) if place == 0 && function == "xmlelement" => {}
                 FunctionArgExpr::Expr(expr) if place == 0 && self.read_dictionary(function, expr) => {}
                 FunctionArgExpr::Expr(expr) if vocabulary::is_condition(function, place, args.len()) => {
                     self.trace(expr, step.at_least(Condition), trace);
                 }
-                FunctionArgExpr::Expr(expr) => self.trace(expr, step, trace),
+                FunctionArgExpr::Expr(expr) if vocabulary::takes_no_rows(function) => self.trace(expr, step, trace),
+                FunctionArgExpr::Expr(expr) => self.trace_row_or_value(expr, step, trace),
                 // Counting rows reads no column.
                 _ if function.starts_with("count") => {}
                 FunctionArgExpr::QualifiedWildcard(name) => self.trace_star(Some(name), step, trace),

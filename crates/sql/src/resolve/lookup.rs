@@ -222,6 +222,17 @@ impl<'a> Resolver<'a> {
         if is_builtin() { Found::Column(Origins::default()) } else { Found::Nothing }
     }
 
+    /// Whether a bare name is sure to mean a value, whatever columns the unknown tables have.
+    pub(super) fn is_known_column(&self, name: &Name, scope: &Scope<'_, 'a>) -> bool {
+        let has_it = |level: &Scope<'_, 'a>| match self.find(&level.fields, name) {
+            Found::Column(_) => true,
+            Found::Inferred(rest) if self.is_seen_in(&rest, name) => true,
+            _ => level.outputs_visible != Visibility::Hidden && self.output(level, name).is_some(),
+        };
+        self.budget.spend(self.lambda_parameters.len() / 16)
+            && (self.lambda_parameters.iter().any(|parameter| parameter.resembles(name)) || scope.levels().any(has_it))
+    }
+
     fn output(&self, scope: &Scope<'_, 'a>, name: &Name) -> Option<Origins<'a>> {
         self.budget.spend(scope.outputs.len() / 32).then_some(())?;
         scope.outputs.iter().rfind(|field| field.is_named(name)).map(|field| field.origins().clone())
@@ -232,7 +243,7 @@ impl<'a> Resolver<'a> {
         self.dialect.has_row_values().then_some(())?;
         let source = self.source(std::slice::from_ref(name), scope)?;
 
-        // With no schema, `SELECT status FROM status` is likelier a column.
+        // With no schema, `SELECT status FROM status` is a column. Where a row would fit, `trace_row_or_value` decides.
         (source.alias.is_some() || !is_open(&source.fields))
             .then(|| self.row(&source.fields, Step::implied(Transformation)))
     }

@@ -3,6 +3,7 @@
 //! There is one walk, split across these files by construct. A query gives a [`Relation`], an expression gives
 //! [`Origins`], and whatever chooses or orders rows is added to the resolver's `influence` on the way.
 
+mod alterations;
 mod assignments;
 mod changes;
 mod commands;
@@ -10,12 +11,14 @@ mod expression;
 mod from;
 mod functions;
 mod inserts;
+mod joined_updates;
 mod lookup;
 mod merge;
 mod origins;
 mod output;
 mod pipes;
 mod query;
+mod receivers;
 mod reshape;
 mod scope;
 mod select;

@@ -92,6 +92,7 @@ impl<'a> Resolver<'a> {
             self.report(DiagnosticKind::Opaque, last_ident(name), format!("columns are not followed through {name}"));
         } else {
             let step = Step { how: Transformation, expression: expressions(args).next() };
+            self.trace_receiver(&[], name, step, &mut trace);
             self.trace_arguments(&function, args, step, &mut trace);
         }
         let origins = settle(trace.origins);

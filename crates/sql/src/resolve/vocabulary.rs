@@ -17,6 +17,21 @@ const AGGREGATES: &str = "any_value approx_count_distinct approx_distinct approx
     quantile_cont quantile_disc reduce_agg regr_avgx regr_avgy regr_count regr_intercept regr_r2 regr_slope skewness \
     stddev stddev_pop stddev_samp stdev stdevp string_agg sum sumif uniq uniqexact var var_pop var_samp variance varp xmlagg";
 
+/// Common functions of text, numbers, times and lists.
+const PLAIN_FUNCTIONS: &str = "abs array_length array_to_string avg btrim ceil ceiling char_length coalesce concat concat_ws \
+    contains date date_part date_trunc day ends_with epoch floor greatest initcap json_extract json_extract_string least \
+    left len length list_aggregate list_contains list_distinct list_filter list_sort list_sum list_transform ln log lower \
+    lpad ltrim max md5 min month nullif pow power regexp_extract regexp_matches regexp_replace repeat replace reverse right \
+    round rpad rtrim sha256 split split_part sqrt starts_with str_split strftime string_agg string_split string_to_array \
+    strip_accents strpos strptime substr substring sum to_char to_date translate trim unnest upper year";
+
+/// Those of T-SQL's `xml`, `hierarchyid` and spatial types.
+const TSQL_METHODS: &str = "value query exist nodes tostring getancestor getdescendant getlevel getreparentedvalue \
+    isdescendantof makevalid reduce astextzm starea stasbinary stastext stboundary stbuffer stcentroid stcontains \
+    stconvexhull stcrosses stdifference stdisjoint stdistance stendpoint stenvelope stequals stgeometryn stgeometrytype \
+    stintersection stintersects stisempty stisvalid stlength stnumpoints stoverlaps stpointn ststartpoint sttouches \
+    stunion stwithin";
+
 const DATE_PARTS: &str = "year years yy yyyy yr y quarter quarters qq q qtr month months mm m mon week weeks wk ww w \
     isoweek iso_week isoyear day days dd d dayofweek dayofyear dayofmonth dow doy dy dw weekday date hour hours hh h hr \
     minute minutes mi min mins n second seconds ss s sec secs millisecond milliseconds ms microsecond microseconds us mcs \
@@ -29,6 +44,24 @@ fn is_among(names: &str, name: &str) -> bool {
 pub fn is_aggregate(function: &str) -> bool {
     static NAMES: LazyLock<HashSet<&str>> = LazyLock::new(|| AGGREGATES.split(' ').collect());
     NAMES.contains(function)
+}
+
+pub fn takes_no_rows(function: &str) -> bool {
+    static NAMES: LazyLock<HashSet<&str>> = LazyLock::new(|| PLAIN_FUNCTIONS.split(' ').collect());
+    NAMES.contains(function)
+}
+
+/// Whether `a.function()` is built in, so that `a` is a value and not a schema.
+pub fn is_method(function: &str, dialect: Dialect) -> bool {
+    match dialect {
+        DuckDb => takes_no_rows(function) || is_aggregate(function),
+        TSql => is_among(TSQL_METHODS, function),
+        _ => false,
+    }
+}
+
+pub fn is_system_schema(name: &str) -> bool {
+    is_among("main system pg_catalog dbo sys", name)
 }
 
 pub fn is_date_part(word: &str) -> bool {

@@ -56,9 +56,9 @@ impl Reader<'_, '_> {
     }
 
     pub fn definition(&mut self, kind: StatementKind) -> Parsed<Definition> {
-        self.parser.eat("IF NOT EXISTS");
         let mut definition = Definition {
             kind,
+            if_absent: self.parser.eat("IF NOT EXISTS"),
             name: self.name()?,
             temporary: false,
             recursive: false,
@@ -129,7 +129,7 @@ impl Reader<'_, '_> {
         })
     }
 
-    fn column_definitions(&mut self) -> Vec<Ident> {
+    pub fn column_definitions(&mut self) -> Vec<Ident> {
         self.listed_names(|parser| {
             let is_index =
                 parser.sees("KEY|INDEX _ (") && !parser.sees("_ VARCHAR|CHAR|NVARCHAR|DECIMAL|NUMERIC|NUMBER|INT");

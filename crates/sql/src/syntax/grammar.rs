@@ -40,7 +40,8 @@ impl Grammar {
     /// Whether the word just read, with no `AS` before it, is an alias. A reserved word is if only an alias fits.
     fn is_bare_alias(&self, reserved: bool, followers: &str, parser: &Parser) -> bool {
         let word = &parser.get_current_token().token;
-        if self.dialect == TSql && is_any(word, TSQL_STATEMENTS) {
+        let starts_insert = is_any(word, "INSERT") && parser.sees("INTO|OVERWRITE");
+        if starts_insert || (self.dialect == TSql && is_any(word, TSQL_STATEMENTS)) {
             return false;
         }
         !reserved || (parser.sees(followers) && !is_any(word, "END|FROM|SELECT|WHERE|ON|JOIN|RETURNING"))

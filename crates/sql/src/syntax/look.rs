@@ -163,9 +163,14 @@ pub fn touches_previous(parser: &Parser, at: usize) -> bool {
 
 /// Where each item starts in the comma-separated group that opens at `open`.
 pub fn item_starts(parser: &Parser, open: usize) -> Vec<usize> {
+    item_starts_before(parser, open, usize::MAX)
+}
+
+/// Likewise for a list that follows the token at `open` and has no brackets to end it.
+pub fn item_starts_before(parser: &Parser, open: usize, end: usize) -> Vec<usize> {
     let (mut starts, mut angles) = (vec![open + 1], 0_isize);
     let mut at = open + 1;
-    while !matches!(parser.token_at(at).token, Token::RParen | Token::EOF) {
+    while at < end && !matches!(parser.token_at(at).token, Token::RParen | Token::EOF) {
         match parser.token_at(at).token {
             // `MAP<STRING, INT>` holds a comma but is one type.
             Token::Lt if is_any(&parser.token_at(at - 1).token, "ARRAY|MAP|STRUCT|RANGE") => angles += 1,

@@ -9,6 +9,10 @@ use super::{
     statements::{Parsed, Reader},
 };
 
+/// Actions of `ALTER TABLE` that end in the name of another table.
+const TAKES_ROWS: [&str; 3] = ["EXCHANGE PARTITION (..) WITH TABLE", "APPEND FROM", "REPLACE|ATTACH PARTITION _ FROM"];
+const GIVES_ROWS: [&str; 3] = ["SWITCH TO", "SWITCH PARTITION _ TO", "MOVE PARTITION _ TO TABLE"];
+
 impl Reader<'_, '_> {
     /// Reads the words for a kind of table, if they are there.
     fn eat_table(&mut self) -> bool {
@@ -45,6 +49,7 @@ impl Reader<'_, '_> {
             return Ok(Command::Other);
         }
         let name = self.name()?;
+        self.parser.eat("ON CLUSTER _");
         Ok(match () {
             () if is_view && (self.parser.sees("AS") || self.parser.sees("(..) AS")) => {
                 self.parser.seek(start + 1);
@@ -58,15 +63,16 @@ impl Reader<'_, '_> {
                 let other = self.name()?;
                 Command::Rename(vec![(name.clone(), other.clone()), (other, name)])
             }
-            () if self.parser.eat("EXCHANGE PARTITION (..) WITH TABLE") || self.parser.eat("APPEND FROM") => {
+            () if TAKES_ROWS.iter().any(|phrase| self.parser.eat(phrase)) => {
                 Command::Move { source: Some(self.name()?), target: Some(name) }
             }
-            () if self.parser.eat("ADD|DROP|RENAME|CHANGE|REPLACE")
-                && !self.parser.sees("PARTITION|CONSTRAINT|PRIMARY|FOREIGN") =>
-            {
-                Command::Alter(name)
+            () if GIVES_ROWS.iter().any(|phrase| self.parser.eat(phrase)) => {
+                Command::Move { source: Some(name), target: Some(self.name()?) }
             }
-            () => Command::Other,
+            () => match self.alterations() {
+                alterations if alterations.is_empty() => Command::Other,
+                alterations => Command::Alter(name, alterations),
+            },
         })
     }
 

@@ -3,6 +3,7 @@
 //! `sqlparser` reads queries and the statements that change rows. The rest differ so much between systems, and say so
 //! little about lineage, that only their names and queries are picked out of their tokens.
 
+mod alterations;
 mod definitions;
 mod depth;
 mod expressions;
@@ -19,7 +20,7 @@ use catchment_model::{
     sql::{Diagnostic, DiagnosticKind, Dialect, StatementKind},
 };
 use sqlparser::{
-    ast::{Ident, ObjectName, Query, Statement, TableWithJoins, With},
+    ast::{Expr, Ident, ObjectName, Query, Statement, TableWithJoins, With},
     parser::{Parser, ParserError},
     tokenizer::{Location, TokenWithSpan},
 };
@@ -53,7 +54,7 @@ pub enum Command {
     /// From and to.
     Rename(Vec<(ObjectName, ObjectName)>),
     /// Changes the table's columns.
-    Alter(ObjectName),
+    Alter(ObjectName, Vec<Alteration>),
     Use(Level, ObjectName),
     /// Variables and parameters, which look like columns in later statements.
     Declare(Vec<Ident>),
@@ -67,6 +68,7 @@ pub struct Definition {
     pub name: ObjectName,
     pub temporary: bool,
     pub recursive: bool,
+    pub if_absent: bool,
     pub columns: Vec<Ident>,
     pub body: Body,
 }
@@ -77,6 +79,23 @@ pub enum Body {
     /// The columns of another table, without its rows.
     Like(ObjectName),
     Clone(ObjectName),
+}
+
+pub enum Alteration {
+    Add(Ident, Option<Place>),
+    Drop(Ident),
+    /// Renames or moves a column: from and to.
+    Change(Ident, Ident, Option<Place>),
+    /// Fills a column from the others.
+    Compute(Ident, Box<Expr>),
+    Unknown,
+}
+
+/// Where a column is put.
+#[derive(Clone)]
+pub enum Place {
+    First,
+    After(Ident),
 }
 
 /// What a `USE` names.

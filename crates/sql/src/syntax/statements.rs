@@ -79,7 +79,7 @@ impl Reader<'_, '_> {
     /// Moves past the part of a statement that says nothing about lineage.
     pub fn skip_rest(&mut self) {
         const AFTER_TSQL: &str =
-            "SELECT|INSERT|UPDATE|DELETE|MERGE|CREATE|DROP|ALTER|TRUNCATE|USE|EXEC|DECLARE|BEGIN|IF|GO";
+            "SELECT|INSERT|UPDATE|DELETE|MERGE|CREATE|DROP|ALTER|TRUNCATE|USE|EXEC|DECLARE|BEGIN|IF|GO|FETCH";
         let has_privileges =
             self.parser.index() > 0 && is_any(&self.parser.get_current_token().token, "GRANT|REVOKE|DENY");
         if has_privileges {
@@ -158,7 +158,8 @@ impl Reader<'_, '_> {
         self.parser.eat("FROM");
         let from = self.parser.parse_comma_separated(Parser::parse_table_and_joins)?;
         let mut inserts = Vec::new();
-        while self.parser.sees("INSERT") {
+        // Of an arm that writes a directory, only the `SELECT` is left.
+        while self.parser.sees("INSERT|SELECT") {
             inserts.push(*self.parser.parse_query()?);
         }
         Ok(Command::FanOut { with, from, inserts })

@@ -143,3 +143,22 @@ INSERT INTO n PARTITION (d) (x, d) SELECT a * 1.5D, b FROM t WHERE c ! IN (1)
 -->   x <- t.a transformation
 -->   d <- t.b
 -->   (rows) <- t.c filter
+
+-- dialect: hive
+FROM s INSERT INTO p SELECT x INSERT OVERWRITE TABLE q PARTITION (d = 1) SELECT y + 1 AS y WHERE z > 0 INSERT INTO r (v) SELECT z
+--> insert p <- s
+-->   x <- s.x
+--> insert q <- s
+-->   y <- s.y transformation
+-->   (rows) <- s.z filter
+--> insert r <- s
+-->   v <- s.z
+--> ! assumed_columns at line 1, column 20: the columns of p are not known, so they are taken to be named as in the query
+--> ! assumed_columns at line 1, column 54: the columns of q are not known, so they are taken to be named as in the query
+
+-- dialect: hive
+FROM s LATERAL VIEW explode(xs) e AS x INSERT INTO p (v) SELECT e.x INSERT OVERWRITE DIRECTORY '/out' SELECT s.y INSERT INTO q (v) SELECT s.z
+--> insert p <- s
+-->   v <- s.xs transformation
+--> insert q <- s
+-->   v <- s.z

@@ -99,3 +99,10 @@ ALTER TABLE t EXECUTE optimize; SET SESSION a.b = 1; SHOW CREATE TABLE t; ANALYZ
 
 UNLOAD (SELECT a FROM t) TO 's3://b/' WITH (format = 'JSON')
 --> also reads t
+
+SELECT listagg(x, ',' ON OVERFLOW TRUNCATE) WITHIN GROUP (ORDER BY x) AS a, listagg(y, ',' ON OVERFLOW TRUNCATE '..') WITHIN GROUP (ORDER BY y) AS b,
+listagg(z, ',' ON OVERFLOW TRUNCATE WITHOUT COUNT) WITHIN GROUP (ORDER BY z) AS c FROM s
+--> query <- s
+-->   a <- s.x aggregation
+-->   b <- s.y aggregation
+-->   c <- s.z aggregation

@@ -118,3 +118,19 @@ COPY u (k, c) FROM STDIN WITH (FORMAT csv)
 
 COPY (SELECT a FROM t) TO STDOUT
 --> also reads t
+
+-- dialect: bigquery
+UPDATE p SET info.name = s.n, p.home.city = s.c FROM s WHERE TRUE
+--> update p <- s
+-->   info <- s.n
+-->   home <- s.c
+
+-- dialect: postgres
+UPDATE p SET address.city = address.city FROM address
+--> update p <- address
+-->   address <- address.city
+
+-- dialect: tsql
+UPDATE p SET @old = x, @new = y = z + 1
+--> update p
+-->   y <- p.z transformation

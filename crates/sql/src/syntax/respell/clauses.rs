@@ -33,6 +33,21 @@ pub fn delete_from_join(parser: &Parser, at: usize) -> Option<Edit> {
     Some(targets.fold(edit, |edit, at| edit.keep(parser, at..at + 1)).say(parser, at, "USING"))
 }
 
+/// `UPDATE a, b SET` is `UPDATE a CROSS JOIN b SET`.
+pub fn updated_list(parser: &Parser, at: usize) -> Option<Edit> {
+    let end = parser.find(at, "SET|FROM");
+    parser.phrase_end(end, "SET")?;
+    let (mut edit, mut start) = (Edit::until(end), at);
+    loop {
+        let comma = parser.find(start, ",|SET");
+        edit = edit.keep(parser, start..comma);
+        if comma == end {
+            return (start > at).then_some(edit);
+        }
+        (edit, start) = (edit.say(parser, comma, "CROSS JOIN"), comma + 1);
+    }
+}
+
 /// Exasol's skyline clause chooses rows, so its terms become one more condition.
 pub fn preferring(parser: &Parser, at: usize) -> Option<Edit> {
     let end = parser.find(at, "GROUP|HAVING|QUALIFY|ORDER|LIMIT|UNION|MINUS|EXCEPT|INTERSECT|WITH|COMMENT");
@@ -141,6 +156,17 @@ pub fn scalar_ctes(parser: &Parser, at: usize) -> Option<Edit> {
         start = comma + 1;
     }
     found.then_some(edit)
+}
+
+/// ClickHouse's `ALTER TABLE t UPDATE a = 1` and `ALTER TABLE t DELETE WHERE ...`.
+pub fn mutation(parser: &Parser, at: usize) -> Option<Edit> {
+    let name = at + 2..parser.phrase_end(at + 2, "_ . _").unwrap_or(at + 3);
+    let verb = parser.phrase_end(name.end, "ON CLUSTER _").unwrap_or(name.end);
+    let edit = Edit::until(parser.phrase_end(verb, "UPDATE|DELETE")?);
+    Some(match parser.phrase_end(verb, "UPDATE") {
+        Some(_) => edit.say(parser, at, "UPDATE").keep(parser, name).say(parser, verb, "SET"),
+        None => edit.say(parser, at, "DELETE FROM").keep(parser, name),
+    })
 }
 
 /// DuckDB's `USING SAMPLE 10% (bernoulli)`.

@@ -37,6 +37,8 @@ pub const RULES: &[Rule] = &[
     omit("SYMMETRIC|ASYMMETRIC").after("BETWEEN"),
     omit("FROM FIRST|LAST").after(")").before("OVER|IGNORE|RESPECT"),
     omit("RUNNING|FINAL").before("FIRST|LAST|SUM|COUNT|AVG|MIN|MAX ("),
+    omit("ON OVERFLOW TRUNCATE").before(")"),
+    omit("ON OVERFLOW TRUNCATE '").before(")"),
     omit("SUBSET _ = (..)"),
     omit("AS STRUCT|VALUE").after("SELECT|DISTINCT|ALL"),
     omit("APPROXIMATE").before("COUNT|PERCENTILE_DISC ("),
@@ -126,7 +128,8 @@ pub const RULES: &[Rule] = &[
     search("DELETE _", clauses::delete_from_join).only(&[MySql, TSql, Generic, Teradata]),
 
     // MySQL and SQLite
-    omit("LOW_PRIORITY|QUICK|IGNORE").after("UPDATE|DELETE").only(&[MySql]),
+    omit("LOW_PRIORITY|QUICK|IGNORE").after("UPDATE|DELETE|LOW_PRIORITY|QUICK").only(&[MySql]),
+    search("UPDATE _", clauses::updated_list).unless_after("KEY|FOR|ON").only(&[MySql, Generic]),
     rewrite("VALUES ( _ )", terms::refused_value).after("=|+|-|*|/|,|(").only(&[MySql]),
     swap("STRAIGHT_JOIN", "JOIN").unless_after("SELECT|DISTINCT|ALL"),
     omit("INTO OUTFILE|DUMPFILE '").before("$|FROM"),
@@ -147,6 +150,7 @@ pub const RULES: &[Rule] = &[
     // ClickHouse
     omit("FINAL").before("WHERE|PREWHERE|GROUP|ORDER|LIMIT|JOIN|LEFT|INNER|ARRAY|ON|)|$").unless_after("FROM|JOIN|.")
         .only(&[ClickHouse]),
+    rewrite("ALTER TABLE _", clauses::mutation).only(&[ClickHouse]),
     omit("GLOBAL").before("IN|NOT").only(&[ClickHouse]),
     omit("ANY|ALL|ASOF").before("LEFT|RIGHT|INNER|JOIN").only(&[ClickHouse]),
     search("WITH", clauses::scalar_ctes).unless_before("FILL|TOTALS|ROLLUP|CUBE|TIES").only(&[ClickHouse]),
