@@ -86,6 +86,7 @@ fn glyph(change: &Change) -> Glyph {
     match change {
         Change::Discovered | Change::Recreated => LuSparkles,
         Change::Dropped => LuTrash2,
+        Change::Call { .. } => icondata_lu::LuTerminal,
         Change::Merged => LuMerge,
         Change::EdgeBegan | Change::Correction { .. } => LuLink,
         Change::EdgeEnded | Change::Parted => LuUnlink,
@@ -235,6 +236,7 @@ pub fn Deed(
         }
         .into_any(),
         Change::Administration { summary } => summary.into_any(),
+        Change::Call { call } => format!("ran SQL on {}", call.connection).into_any(),
     }
 }
 

@@ -20,7 +20,13 @@ impl Catalog {
     ///
     /// The engine checks and completes the SQL settings first: with no catalog among them, the connection runs no SQL.
     /// `server` is where it runs SQL, if elsewhere.
-    pub async fn put_connection(&self, viewer: &Viewer, name: &str, settings: ConnectionSettings, server: Option<Address>) -> Result<()> {
+    pub async fn put_connection(
+        &self,
+        viewer: &Viewer,
+        name: &str,
+        settings: ConnectionSettings,
+        server: Option<Address>,
+    ) -> Result<()> {
         viewer.require(Action::Admin)?;
         check_label("kind", &settings.kind)?;
         let kind = Platform::kind_of_scheme(&settings.kind);
@@ -54,15 +60,18 @@ impl Catalog {
         let is_taken = |address: &Address| {
             connections.all().iter().any(|other| other.addresses.contains(address) && other.is_set_up())
         };
-        connection.addresses.extend(server.filter(|address| !is_taken(address) && !connection.addresses.contains(address)));
+        connection
+            .addresses
+            .extend(server.filter(|address| !is_taken(address) && !connection.addresses.contains(address)));
         if settings.sql != SqlSettings::default() {
             connection.sql = Some(settings.sql).filter(|sql| !sql.catalogs.is_empty());
         }
         commit.draft.put_connection(connection.clone());
         for other in connections.all().iter().filter(|other| other.id != connection.id) {
             let shared = other.addresses.iter().filter(|address| connection.addresses.contains(address)).count();
-            let is_joinable =
-                shared == other.addresses.len() && other.sql.is_none() && !connections.all().iter().any(|c| c.joined_to == Some(other.id));
+            let is_joinable = shared == other.addresses.len()
+                && other.sql.is_none()
+                && !connections.all().iter().any(|c| c.joined_to == Some(other.id));
             match other.joined_to {
                 Some(principal) if principal == connection.id && shared == 0 => part(&mut commit, viewer, other),
                 Some(principal) if principal == connection.id => {}

@@ -9,6 +9,8 @@ mod connections;
 mod corrections;
 mod curation;
 mod draft;
+mod drawing;
+mod impact;
 mod labels;
 mod memory;
 mod ownership;
@@ -28,9 +30,10 @@ use std::{
 
 pub use access::{Viewer, Vouched, check_secret, generate_password, random_hex, read_secret};
 pub use calls::OpenCall;
-pub use querying::SqlConnection;
 use catchment_model::Result;
+pub use impact::ImpactPages;
 use parking_lot::RwLock;
+pub use querying::SqlConnection;
 pub use recording::OwnRows;
 pub use store::{Among, OpenError, ServerLock, save_all};
 
@@ -132,5 +135,10 @@ impl Catalog {
     async fn off_thread<T: Send + 'static>(&self, work: impl FnOnce(&Self) -> Result<T> + Send + 'static) -> Result<T> {
         let catalog = self.clone();
         tokio::task::spawn_blocking(move || work(&catalog)).await.map_err(fault::internal)?
+    }
+
+    /// The same, for work that also waits for the store.
+    async fn apart<T: Send + 'static>(&self, work: impl AsyncFnOnce(&Self) -> Result<T> + Send + 'static) -> Result<T> {
+        self.off_thread(|catalog| tokio::runtime::Handle::current().block_on(work(catalog))).await
     }
 }

@@ -69,7 +69,9 @@ fn usable(viewer: &Viewer, connection: &Connection) -> Result<SqlConnection> {
         return Err(Error::Invalid(format!("the connection {name:?} does not run SQL")));
     };
     if connection.kind != EMBEDDED && !viewer.coverage(connection).is_whole() {
-        return Err(Error::Forbidden(format!("SQL on {name:?} can read all of it, and your persona reaches only a part")));
+        return Err(Error::Forbidden(format!(
+            "SQL on {name:?} can read all of it, and your persona reaches only a part"
+        )));
     }
     Ok(SqlConnection { name, kind: connection.kind.clone(), settings })
 }

@@ -54,13 +54,15 @@ impl ObjectsLocation {
         let unusable = |cause: &dyn std::fmt::Display| Error::Invalid(format!("cannot use the object store: {cause}"));
         match self {
             Self::Directory(path) => {
-                std::fs::create_dir_all(path).map_err(|cause| unusable(&format_args!("{}: {cause}", path.display())))?;
+                std::fs::create_dir_all(path)
+                    .map_err(|cause| unusable(&format_args!("{}: {cause}", path.display())))?;
                 let directory = LocalFileSystem::new_with_prefix(path).map_err(|cause| unusable(&cause))?;
                 Ok(Arc::new(directory.with_fsync(true)))
             }
             Self::S3 { bucket, prefix, options } => {
                 crate::choose_tls_provider();
-                let builder = options.iter().fold(AmazonS3Builder::new(), |s3, (key, value)| s3.with_config(*key, value));
+                let builder =
+                    options.iter().fold(AmazonS3Builder::new(), |s3, (key, value)| s3.with_config(*key, value));
                 let bucket = builder.with_bucket_name(bucket).build().map_err(|cause| unusable(&cause))?;
                 Ok(Arc::new(PrefixStore::new(bucket, prefix.as_str())))
             }

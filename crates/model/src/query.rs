@@ -62,16 +62,19 @@ pub struct Rows {
     pub truncated: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct ResultColumn {
     pub name: String,
     /// In the words of the connection.
+    #[serde(rename = "type")]
     pub data_type: String,
     pub form: Form,
 }
 
 /// How the text of a column's values is to be read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+#[schema(as = ValueForm)]
 pub enum Form {
     Text,
     /// As JSON writes one, or `NaN` or an infinity.
@@ -80,6 +83,11 @@ pub enum Form {
     Boolean,
     /// A list, a map or a document.
     Json,
+}
+
+/// A value of [`Rows`], from JSON. Only a string changes: it loses its quotes.
+pub fn text_of_json(json: &str) -> Option<String> {
+    serde_json::from_str(json).unwrap_or_else(|_| Some(json.to_owned()))
 }
 
 /// The tables of a connection that the reader may query, by name.

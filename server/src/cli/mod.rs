@@ -4,6 +4,7 @@ mod admin;
 mod client;
 mod import;
 mod lineage;
+mod query;
 mod serve;
 mod sql;
 
@@ -25,6 +26,11 @@ pub enum Command {
     Lineage(lineage::Args),
     /// Print the table and column lineage of SQL, without running it
     Sql(sql::Args),
+    /// Run a SQL statement on a connection
+    Query(query::Args),
+    /// Do a server's jobs. The server starts these itself
+    #[command(name = catchment_engine::WORKER_COMMAND, hide = true)]
+    Worker,
 }
 
 impl Command {
@@ -35,24 +41,33 @@ impl Command {
             Self::Import(args) => import::run(args),
             Self::Lineage(args) => lineage::run(args),
             Self::Sql(args) => sql::run(args),
+            Self::Query(args) => query::run(args),
+            Self::Worker => start_logging().and_then(|()| Ok(catchment_engine::serve_as_worker()?)),
         }
     }
 }
 
 fn on_runtime(work: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
+    start_logging()?;
+    // Rendering a page nests deeply in the dev profile.
+    tokio::runtime::Builder::new_multi_thread().thread_stack_size(8 << 20).enable_all().build()?.block_on(work)
+}
+
+fn start_logging() -> anyhow::Result<()> {
     let is_terminal = std::io::IsTerminal::is_terminal(&std::io::stderr());
     let quiet_libraries = tracing_subscriber::filter::Targets::new()
         .with_default(tracing::Level::WARN)
         .with_target("catchment", tracing::Level::INFO);
     let logger = tracing_subscriber::fmt().with_writer(std::io::stderr).with_ansi(is_terminal).finish();
-    tracing::subscriber::set_global_default(tracing_subscriber::layer::SubscriberExt::with(logger, quiet_libraries))?;
-    // Rendering a page nests deeply in the dev profile.
-    tokio::runtime::Builder::new_multi_thread().thread_stack_size(8 << 20).enable_all().build()?.block_on(work)
+    Ok(tracing::subscriber::set_global_default(tracing_subscriber::layer::SubscriberExt::with(
+        logger,
+        quiet_libraries,
+    ))?)
 }
 
 #[derive(clap::Args)]
 pub struct StoreArgs {
-    /// The directory for the search index and, without --database, the SQLite store
+    /// The directory for the search index, embedded tables and, without --database, the SQLite store
     #[arg(long, value_name = "DIR", env = "CATCHMENT_DATA", default_value = "catchment-data")]
     data: PathBuf,
     /// Keep the store in this database, such as postgres://user@host/catchment

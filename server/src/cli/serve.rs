@@ -5,6 +5,8 @@ use std::{net::SocketAddr, time::Duration};
 use anyhow::Context;
 use axum::serve::ListenerExt;
 use catchment_catalog::{Catalog, Location, ServerLock};
+use catchment_engine::{Engine, ObjectsLocation, Settings};
+use catchment_model::limits::{STATEMENT_SECONDS, WORKER_MEBIBYTES};
 use tokio::{net::TcpListener, signal};
 
 use super::StoreArgs;
@@ -23,6 +25,15 @@ pub struct Args {
     /// Fill an empty store with a sample company, and print sign-ins for it
     #[arg(long)]
     demo: bool,
+    /// Keep embedded tables and files in this directory, or at s3://bucket/prefix [default: objects, in --data]
+    #[arg(long, value_name = "PLACE", env = "CATCHMENT_OBJECTS")]
+    objects: Option<String>,
+    /// The memory that each worker process may use
+    #[arg(long, value_name = "MIB", env = "CATCHMENT_WORKER_MEMORY", default_value_t = WORKER_MEBIBYTES as u32, value_parser = clap::value_parser!(u32).range(256..))]
+    worker_memory: u32,
+    /// How long a SQL statement may take
+    #[arg(long, value_name = "SECONDS", env = "CATCHMENT_STATEMENT_TIMEOUT", default_value_t = STATEMENT_SECONDS as u32, value_parser = clap::value_parser!(u32).range(1..))]
+    statement_timeout: u32,
 }
 
 pub async fn run(args: Args) -> anyhow::Result<()> {
@@ -32,9 +43,17 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     let listener =
         listener.with_context(|| format!("cannot listen on {}; choose another address with --listen", args.listen))?;
     let catalog = Catalog::open(&location).await?;
+    let in_data = ObjectsLocation::Directory(location.data.join("objects"));
+    let settings = Settings {
+        objects: args.objects.as_deref().map_or(Ok(in_data), ObjectsLocation::parse).context("--objects")?,
+        scratch: location.data.join("scratch"),
+        worker_mebibytes: args.worker_memory as usize,
+        statement_time: Duration::from_secs(args.statement_timeout.into()),
+    };
+    let engine = Engine::open(catalog.clone(), settings).await?;
     let sign_ins = if args.demo { demo::install(&catalog).await? } else { Vec::new() };
     let setup = catalog.offer_setup().await?;
-    let router = http::router(catalog.clone());
+    let router = http::router(engine.clone());
 
     let url = browsable(listener.local_addr()?);
     println!("Catchment is at {url}");
@@ -48,6 +67,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     // Answers are small, and must not wait for more to send.
     let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
     tokio::spawn(async move { catalog.keep_up().await });
+    tokio::spawn(async move { engine.keep_up().await });
     let serving = axum::serve(listener, router.into_make_service()).with_graceful_shutdown(stop_signal());
     tokio::select! {
         served = tokio::spawn(serving.into_future()) => served??,

@@ -1,9 +1,10 @@
-//! The routes. Each decodes a request, calls the catalog and encodes its answer; no rule lives here.
+//! The routes. Each decodes a request, calls the catalog or the engine and encodes its answer; no rule lives here.
 
 mod api;
 mod assets;
 mod body;
 mod cookies;
+mod download;
 mod extract;
 mod guard;
 mod portal;
@@ -11,22 +12,21 @@ mod problem;
 mod sign_in;
 mod single_sign_on;
 
-pub use api::{BatchReply, DbtProject};
+pub use api::{BatchReply, DbtProject, QueryReply};
 use axum::{Router, extract::DefaultBodyLimit, middleware};
-use catchment_catalog::Catalog;
+use catchment_engine::Engine;
 use catchment_model::limits::SMALL_BODY_BYTES;
 pub use problem::Problem;
 use tower_http::{CompressionLevel, catch_panic::CatchPanicLayer, compression::CompressionLayer};
 
-pub fn router(catalog: Catalog) -> Router {
-    let pages = portal::routes(catalog.clone()).merge(assets::routes());
-    api::routes()
-        .with_state(catalog.clone())
+pub fn router(engine: Engine) -> Router {
+    let pages = portal::routes(engine.clone()).merge(assets::routes());
+    api::routes(engine.clone())
         .merge(pages.layer(CompressionLayer::new().quality(CompressionLevel::Precise(3))))
         .method_not_allowed_fallback(problem::wrong_method)
         .layer((
             CatchPanicLayer::custom(problem::panicked),
-            middleware::from_fn_with_state(catalog, guard::guard),
+            middleware::from_fn_with_state(engine.catalog.clone(), guard::guard),
             DefaultBodyLimit::max(SMALL_BODY_BYTES),
         ))
 }

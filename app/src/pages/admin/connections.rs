@@ -10,13 +10,12 @@ use crate::{
 #[component]
 pub fn Connections() -> impl IntoView {
     let (connections, editing) = (watch(|| (), |()| api::list_connections()), Editing::<ConnectionSettings>::default());
-    let row = move |ConnectionSummary { name, kind, addresses, datasets, jobs }: ConnectionSummary| {
+    let row = move |ConnectionSummary { name, kind, addresses, datasets, jobs, .. }: ConnectionSummary| {
         view! {
             <tr>
                 {name_cell(
                     name,
-                    ConnectionSettings {
-                        kind: kind.clone(),
+                    ConnectionSettings { sql: Default::default(), kind: kind.clone(),
                         addresses: Some(addresses.clone()),
                     },
                     editing,
@@ -30,7 +29,8 @@ pub fn Connections() -> impl IntoView {
             (Task::new(), name.is_empty(), RwSignal::new(settings.addresses.unwrap_or_default()));
         let [name, kind] = [name, settings.kind].map(RwSignal::new);
         let save = move || {
-            let settings = ConnectionSettings { kind: trimmed(kind), addresses: Some(addresses.get()) };
+            let settings =
+                ConnectionSettings { kind: trimmed(kind), addresses: Some(addresses.get()), ..Default::default() };
             task.submit("Saved the connection", api::put_connection(trimmed(name), settings), move |()| {
                 editing.set(None)
             });

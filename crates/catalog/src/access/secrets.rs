@@ -45,7 +45,9 @@ pub fn read_secret(reference: &str) -> std::io::Result<String> {
         Some(name) => std::env::var(name).map_err(std::io::Error::other),
         None => std::fs::read_to_string(reference.strip_prefix("file:").unwrap_or_default()),
     };
-    secret.map(|secret| secret.trim().to_owned()).map_err(|cause| std::io::Error::other(format!("{reference}: {cause}")))
+    secret
+        .map(|secret| secret.trim().to_owned())
+        .map_err(|cause| std::io::Error::other(format!("{reference}: {cause}")))
 }
 
 /// Stands between callers and password hashing.

@@ -38,7 +38,8 @@ impl Catalog {
             query.schemas.insert(table.to_string(), profile.columns.iter().map(|column| column.name.clone()).collect());
         }
         let output = self.analyse(query).await?.lineage.pop().unwrap_or_default();
-        let origins: Vec<Vec<Origin>> = (0..result.len()).map(|place| origins(&output, &tables, result, place)).collect();
+        let origins: Vec<Vec<Origin>> =
+            (0..result.len()).map(|place| origins(&output, &tables, result, place)).collect();
 
         let mut known: BTreeMap<Origin, RecordColumn> = BTreeMap::new();
         for (table, (&node, profile)) in nodes.iter().zip(&profiles).enumerate() {
@@ -49,7 +50,10 @@ impl Catalog {
             }
         }
         let first_curated = |origins: &[Origin]| origins.iter().find_map(|origin| context(known.get(origin)?));
-        let curated = result.iter().zip(&origins).filter_map(|(column, origins)| Some((column.name.clone(), first_curated(origins)?)));
+        let curated = result
+            .iter()
+            .zip(&origins)
+            .filter_map(|(column, origins)| Some((column.name.clone(), first_curated(origins)?)));
         Ok(curated.collect())
     }
 }
@@ -62,7 +66,8 @@ fn origins(output: &Output, tables: &[&TableName], result: &[ResultColumn], plac
     if output.columns.iter().filter(|column| column_key(column) == name).count() > 1 {
         return Vec::new();
     }
-    let edges = output.edges.iter().filter(|edge| edge.target_column.as_deref().map(column_key).as_ref() == Some(&name));
+    let edges =
+        output.edges.iter().filter(|edge| edge.target_column.as_deref().map(column_key).as_ref() == Some(&name));
     let edges: Vec<_> = edges.collect();
     if edges.iter().any(|edge| edge.how != Derivation::Identity) {
         return Vec::new();

@@ -7,7 +7,7 @@ use catchment_model::{
     limits::FETCH_NODES,
     lineage::{Direction, Side},
     naming::column_key,
-    record::{ColumnOrigin, FetchQuery, LeftOut,  Record, RecordColumn, Retired},
+    record::{ColumnOrigin, FetchQuery, LeftOut, Record, RecordColumn, Retired},
 };
 use foldhash::HashMap;
 use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryFilter, QueryOrder};
@@ -51,7 +51,7 @@ impl Catalog {
             let other_names = sight.names(&id).iter().filter(|&&name| name != id && sight.reaches(name));
             Record {
                 link: node.link.clone(),
-                connection: sight.memory.connections.principal(node.connection).name.clone(),
+                connection: sight.connection_name(id).clone(),
                 notes: profile.notes,
                 columns,
                 upstream: upstream.edges,
@@ -110,7 +110,12 @@ impl Catalog {
     }
 
     /// A view's or a job's SQL may name whatever it was reported with, and whatever the node has ever read or written.
-    async fn readable_sql(&self, viewer: &Viewer, id: NodeId, sql: Option<SqlText>) -> Result<Option<SqlText>> {
+    pub(super) async fn readable_sql(
+        &self,
+        viewer: &Viewer,
+        id: NodeId,
+        sql: Option<SqlText>,
+    ) -> Result<Option<SqlText>> {
         let Some(mut sql) = sql else { return Ok(None) };
         let names = self.see(viewer, None, |sight| sight.stored_names(id));
         let sources = self.sources_ever(viewer, names).await?.into_values().flatten();

@@ -6,8 +6,8 @@ use catchment_graph::NodeId;
 use catchment_model::{
     Error, Result, Timestamp,
     facts::Fact,
-    naming::Name,
     lineage::WriterKind,
+    naming::Name,
     observation::{Lifecycle, Lineage, NodeReport, Observation, Scope, Slot, WriterIdentity},
 };
 
@@ -15,8 +15,8 @@ use super::{
     edges::{self, Statement},
     facts::{self, Stated},
     lifecycle::{self, Unsettled},
-    statements::Sequel,
     runs::{self, JobNews, RunRecord},
+    statements::Sequel,
     writer::{Writer, first_forbidden},
 };
 use crate::{
@@ -78,7 +78,9 @@ impl Batch {
                 if replaces == Scope::Everything {
                     self.stated.start_afresh(&writer);
                 }
-                for &target in into.keys().filter(|target| reports[target.index()].lifecycle != Some(Lifecycle::Dropped)) {
+                for &target in
+                    into.keys().filter(|target| reports[target.index()].lifecycle != Some(Lifecycle::Dropped))
+                {
                     if writer.kind.moves_data() {
                         lifecycle::write(commit, &writer, at, id(target));
                     }

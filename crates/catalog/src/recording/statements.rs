@@ -16,9 +16,19 @@ use crate::{
 
 pub enum Sequel {
     /// Its rows were replaced, so only what this statement read still feeds it.
-    Emptied { by: Writer, table: NodeId },
-    Dropped { by: Writer, table: NodeId },
-    Renamed { by: Writer, old: NodeId, new: NodeId },
+    Emptied {
+        by: Writer,
+        table: NodeId,
+    },
+    Dropped {
+        by: Writer,
+        table: NodeId,
+    },
+    Renamed {
+        by: Writer,
+        old: NodeId,
+        new: NodeId,
+    },
 }
 
 impl Sequel {
@@ -70,7 +80,8 @@ fn names(commit: &Commit, table: NodeId) -> Vec<i32> {
 async fn end(commit: &mut Commit<'_>, by: &Writer, edges: Vec<edge::Model>) -> Result<Vec<column_edge::Model>> {
     let moment = commit.moment.0;
     let open = column_edge::Entity::find().filter(column_edge::Column::Ended.eq(OPEN));
-    let mut columns = open.among(&commit.txn, column_edge::Column::Target, edges.iter().map(|edge| edge.target)).await?;
+    let mut columns =
+        open.among(&commit.txn, column_edge::Column::Target, edges.iter().map(|edge| edge.target)).await?;
     columns.retain(|column| edges.iter().any(|edge| edge.id == column.edge));
     let ended = columns.iter().map(|column| column_edge::Model { ended: moment, ..column.clone() });
     save_all(&commit.txn, ended.collect()).await?;
@@ -90,14 +101,23 @@ async fn carry(commit: &mut Commit<'_>, by: &Writer, old: NodeId, new: NodeId) -
     let columns = end(commit, by, edges.clone()).await?;
     let mut carried = Vec::new();
     for edge in edges {
-        let [source, target] = [edge.source, edge.target].map(|end| if old_names.contains(&end) { new.into() } else { end });
-        let is_known = standing.iter().any(|other| (other.writer, other.source, other.target) == (edge.writer, source, target));
+        let [source, target] =
+            [edge.source, edge.target].map(|end| if old_names.contains(&end) { new.into() } else { end });
+        let is_known =
+            standing.iter().any(|other| (other.writer, other.source, other.target) == (edge.writer, source, target));
         if is_known || source == target {
             continue;
         }
         let id = commit.next_row();
         for column in columns.iter().filter(|column| column.edge == edge.id).cloned() {
-            carried.push(column_edge::Model { id: commit.next_row(), edge: id, source, target, began: moment, ..column });
+            carried.push(column_edge::Model {
+                id: commit.next_row(),
+                edge: id,
+                source,
+                target,
+                began: moment,
+                ..column
+            });
         }
         commit.log(&by.author(), target.into(), Some(source.into()), &Change::EdgeBegan);
         commit.edges.push(edge::Model { id, source, target, began: moment, revised: moment, ..edge });
@@ -108,5 +128,7 @@ async fn carry(commit: &mut Commit<'_>, by: &Writer, old: NodeId, new: NodeId) -
 /// A view goes on reading whatever has the old name. Only PostgreSQL's follow the table.
 fn reads_by_name(commit: &Commit, node: NodeId) -> bool {
     let draft = &commit.draft;
-    draft.with_node(node, |node| node.link.kind == NodeKind::View && draft.connections.get(node.connection).kind != "postgres")
+    draft.with_node(node, |node| {
+        node.link.kind == NodeKind::View && draft.connections.get(node.connection).kind != "postgres"
+    })
 }

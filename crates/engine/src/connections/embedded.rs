@@ -159,7 +159,9 @@ impl Embedded {
     /// Waits until no other statement writes these tables, and gives them as they then stand.
     async fn claim(&mut self, names: &[TableName]) -> Result<Vec<Option<StoredTable>>> {
         let writable = |name: &TableName| {
-            let is_read_only = |id: &TableId| self.neighbours.iter().any(|other| other.name == id.connection && other.settings.read_only);
+            let is_read_only = |id: &TableId| {
+                self.neighbours.iter().any(|other| other.name == id.connection && other.settings.read_only)
+            };
             // The same whether the catalog is hidden or missing.
             let refusal = || Error::Forbidden(format!("{name} is not in a catalog and schema that you may write to"));
             self.locate(name)?.filter(|id| !is_read_only(id)).ok_or_else(refusal)
@@ -167,7 +169,8 @@ impl Embedded {
         let ids: Vec<TableId> = names.iter().map(writable).collect::<Result<_>>()?;
         self.turns = self.engine.turns.take(ids.clone()).await;
         let stored = self.engine.stored_tables(&ids).await?;
-        self.targets = ids.into_iter().map(|id| (id.clone(), stored.iter().find(|table| table.id == id).cloned())).collect();
+        self.targets =
+            ids.into_iter().map(|id| (id.clone(), stored.iter().find(|table| table.id == id).cloned())).collect();
         Ok(self.targets.iter().map(|(_, table)| table.clone()).collect())
     }
 
@@ -179,7 +182,9 @@ impl Embedded {
             return Ok(self.reaches(&own).then_some(own));
         }
         let holders = self.neighbours.iter().filter(|other| other.has_catalog(catalog));
-        let mut ids = holders.map(|other| TableId { connection: other.name.clone(), ..own.clone() }).filter(|id| self.reaches(id));
+        let mut ids = holders
+            .map(|other| TableId { connection: other.name.clone(), ..own.clone() })
+            .filter(|id| self.reaches(id));
         match (ids.next(), ids.next()) {
             (Some(one), Some(other)) => Err(Error::Invalid(format!(
                 "both {:?} and {:?} have a catalog called {catalog}; run this on the one that you mean",
@@ -208,7 +213,9 @@ impl Embedded {
                 let sources = self.sources.iter().map(|source| described(&source.id, &source.definition)).collect();
                 Ok((Effect::Filled { table: described(id, &new), sources, is_afresh }, vec![swap(target, Some(new))]))
             }
-            (Change::Drop, [target @ (id, Some(old))]) => Ok((Effect::Dropped(described(id, &old.definition)), vec![swap(target, None)])),
+            (Change::Drop, [target @ (id, Some(old))]) => {
+                Ok((Effect::Dropped(described(id, &old.definition)), vec![swap(target, None)]))
+            }
             (Change::Rename, [from @ (old_id, Some(old)), to @ (id, None)]) => {
                 let effect = Effect::Renamed { from: old_id.dataset(), to: described(id, &old.definition) };
                 Ok((effect, vec![swap(from, None), swap(to, Some(old.definition.clone()))]))

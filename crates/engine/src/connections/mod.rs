@@ -66,10 +66,17 @@ pub struct Written {
 
 pub enum Effect {
     /// Created, or its rows changed. `is_afresh` if nothing is left of what it held.
-    Filled { table: Table, sources: Vec<Table>, is_afresh: bool },
+    Filled {
+        table: Table,
+        sources: Vec<Table>,
+        is_afresh: bool,
+    },
     /// Its columns may have changed.
     Altered(Table),
-    Renamed { from: Dataset, to: Table },
+    Renamed {
+        from: Dataset,
+        to: Table,
+    },
     Dropped(Table),
 }
 
@@ -104,7 +111,10 @@ impl Engine {
 
 impl Effect {
     pub fn table(&self) -> &Table {
-        let (Self::Filled { table, .. } | Self::Altered(table) | Self::Renamed { to: table, .. } | Self::Dropped(table)) = self;
+        let (Self::Filled { table, .. }
+        | Self::Altered(table)
+        | Self::Renamed { to: table, .. }
+        | Self::Dropped(table)) = self;
         table
     }
 

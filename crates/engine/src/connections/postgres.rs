@@ -118,7 +118,8 @@ impl Postgres {
              set_config('standard_conforming_strings', 'on', false)",
             text_literal(&identifier(target.default_schema()))
         );
-        let (backend, is_privileged): (i32, bool) = sqlx::query_as(AssertSqlSafe(sql)).fetch_one(&mut session).await.map_err(failed)?;
+        let (backend, is_privileged): (i32, bool) =
+            sqlx::query_as(AssertSqlSafe(sql)).fetch_one(&mut session).await.map_err(failed)?;
         if is_privileged {
             return Err(Error::Invalid(format!(
                 "the user of {:?} is a superuser, or can use the server's files; give the connection an ordinary role",
@@ -199,7 +200,9 @@ fn is_refusal(cause: &sqlx::Error) -> bool {
 fn explain(target: &SqlConnection, cause: sqlx::Error) -> Error {
     let reply = cause.as_database_error().and_then(|reply| reply.try_downcast_ref::<PgDatabaseError>());
     match reply.filter(|_| is_refusal(&cause)) {
-        Some(reply) => Error::Invalid([Some(reply.message()), reply.detail(), reply.hint()].into_iter().flatten().collect::<Vec<_>>().join(". ")),
+        Some(reply) => Error::Invalid(
+            [Some(reply.message()), reply.detail(), reply.hint()].into_iter().flatten().collect::<Vec<_>>().join(". "),
+        ),
         None => unreachable(target, cause),
     }
 }

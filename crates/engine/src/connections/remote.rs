@@ -50,13 +50,18 @@ impl Intent {
     }
 
     pub fn read(&self, target: &SqlConnection) -> Vec<Dataset> {
-        let names: BTreeSet<&TableName> = self.analysis.statements.iter().flat_map(|statement| &statement.reads).collect();
+        let names: BTreeSet<&TableName> =
+            self.analysis.statements.iter().flat_map(|statement| &statement.reads).collect();
         names.into_iter().map(|name| Dataset::on(target, name.clone())).collect()
     }
 
     pub fn tables(&self) -> Vec<TableName> {
         let named = self.analysis.statements.iter().flat_map(|statement| {
-            statement.reads.iter().chain(statement.writes()).chain(statement.outputs.iter().flat_map(|output| &output.sources))
+            statement
+                .reads
+                .iter()
+                .chain(statement.writes())
+                .chain(statement.outputs.iter().flat_map(|output| &output.sources))
         });
         BTreeSet::from_iter(named.chain(&self.altered).cloned()).into_iter().collect()
     }
@@ -71,12 +76,17 @@ impl Intent {
     pub async fn look_after(self, connection: &mut impl Connection) -> Result<Written> {
         let written: Vec<TableName> = self.outputs().map(|(name, _)| name).chain(&self.altered).cloned().collect();
         let after = connection.describe(&written).await?;
-        let mut effects: Vec<Effect> = self.outputs().filter_map(|(name, output)| self.effect(name, output, &after)).collect();
+        let mut effects: Vec<Effect> =
+            self.outputs().filter_map(|(name, output)| self.effect(name, output, &after)).collect();
         if effects.is_empty() {
             effects.extend(self.altered.iter().filter_map(|name| find(&after, name)).map(Effect::Altered));
         }
-        let unparsed = self.analysis.diagnostics().filter(|problem| matches!(problem.kind, DiagnosticKind::Syntax | DiagnosticKind::Limit));
-        let causes = unparsed.map(ToString::to_string).chain(self.is_opaque.then(|| "it runs code of its own".to_owned()));
+        let unparsed = self
+            .analysis
+            .diagnostics()
+            .filter(|problem| matches!(problem.kind, DiagnosticKind::Syntax | DiagnosticKind::Limit));
+        let causes =
+            unparsed.map(ToString::to_string).chain(self.is_opaque.then(|| "it runs code of its own".to_owned()));
         let warnings = causes.map(|cause| format!("whatever this wrote has no lineage: {cause}")).collect();
         Ok(Written { effects, commit: None, warnings })
     }
@@ -94,7 +104,9 @@ impl Intent {
             (StatementKind::Drop, ..) | (_, _, None) => None,
             (StatementKind::Rename, _, Some(to)) => Some(Effect::Renamed { from: sources.next()?.dataset, to }),
             (kind, Some(_), _) if kind.creates() && self.is_conditional => None,
-            (kind, _, Some(table)) => Some(Effect::Filled { table, sources: sources.collect(), is_afresh: kind.replaces() }),
+            (kind, _, Some(table)) => {
+                Some(Effect::Filled { table, sources: sources.collect(), is_afresh: kind.replaces() })
+            }
         }
     }
 }
@@ -108,8 +120,10 @@ fn altered_table(target: &SqlConnection, statement: &Statement) -> Option<TableN
     let is_any = |name: &[String], words: &[&str]| matches!(name, [word] if words.contains(&&**word));
     let [verb, noun, rest @ ..] = &names[..] else { return None };
     let name = rest.iter().find(|name| !is_any(name, &["if", "exists", "only"]))?;
-    let defaults = [target.default_catalog(), target.default_schema()].into_iter().take(3_usize.saturating_sub(name.len()));
-    (is_any(verb, &["alter"]) && is_any(noun, &["table"])).then(|| TableName::new(defaults.chain(name.iter().map(String::as_str))))
+    let defaults =
+        [target.default_catalog(), target.default_schema()].into_iter().take(3_usize.saturating_sub(name.len()));
+    (is_any(verb, &["alter"]) && is_any(noun, &["table"]))
+        .then(|| TableName::new(defaults.chain(name.iter().map(String::as_str))))
 }
 
 /// Each run of words that dots join, in lower case unless quoted. A keyword is a run of one.
@@ -138,14 +152,21 @@ pub fn tables_in(target: &SqlConnection, rows: Rows) -> Vec<Table> {
     let table = |rows: &[Vec<Option<String>>]| Table {
         dataset: Dataset::on(target, TableName::new(rows[0][..3].iter().flatten())),
         kind: if rows[0][3].as_deref() == Some("VIEW") { NodeKind::View } else { NodeKind::Table },
-        columns: rows.iter().filter_map(|row| Some(Column { name: row[4].clone()?, data_type: row[5].clone(), description: row[6].clone() })).collect(),
+        columns: rows
+            .iter()
+            .filter_map(|row| {
+                Some(Column { name: row[4].clone()?, data_type: row[5].clone(), description: row[6].clone() })
+            })
+            .collect(),
     };
     rows.values.chunk_by(|a, b| a[..3] == b[..3]).map(table).collect()
 }
 
 /// A condition on the columns that hold a table's schema and name.
 pub fn is_among(schema: &str, table: &str, names: &[&TableName]) -> String {
-    let is = |name: &&TableName| format!("({schema} = {} AND {table} = {})", literal(&name.segments()[1]), literal(&name.segments()[2]));
+    let is = |name: &&TableName| {
+        format!("({schema} = {} AND {table} = {})", literal(&name.segments()[1]), literal(&name.segments()[2]))
+    };
     names.iter().map(is).collect::<Vec<_>>().join(" OR ")
 }
 

@@ -36,10 +36,13 @@ impl Engine {
     async fn try_out(&self, viewer: &Viewer, target: &SqlConnection) -> Result<()> {
         if target.kind == EMBEDDED {
             let tables = self.tables_on(&target.name).await?;
-            let stranded = tables.iter().map(|table| &table.id.name).find(|name| !target.has_catalog(&name.segments()[0]));
+            let stranded =
+                tables.iter().map(|table| &table.id.name).find(|name| !target.has_catalog(&name.segments()[0]));
             // Whether it has tables is for those who reach it to know; the catalog refuses the rest.
             return match stranded.filter(|name| self.catalog.reaches(viewer, &target.name, &name.path())) {
-                Some(name) => Err(Error::Conflict(format!("catalogs: {} still has tables; drop them first", name.segments()[0]))),
+                Some(name) => {
+                    Err(Error::Conflict(format!("catalogs: {} still has tables; drop them first", name.segments()[0])))
+                }
                 None => Ok(()),
             };
         }
@@ -77,7 +80,8 @@ fn complete(name: &str, kind: &str, mut sql: SqlSettings) -> Result<SqlSettings>
 
 fn complete_postgres(sql: &mut SqlSettings) -> Result<()> {
     let url = server_url(sql, &["postgres", "postgresql"], "postgres://host:5432/database")?;
-    let options: sqlx::postgres::PgConnectOptions = url.as_str().parse().map_err(|cause| invalid(&format!("url: {cause}")))?;
+    let options: sqlx::postgres::PgConnectOptions =
+        url.as_str().parse().map_err(|cause| invalid(&format!("url: {cause}")))?;
     if url.query_pairs().any(|(name, _)| !["sslmode", "sslrootcert", "sslcert", "sslkey"].contains(&&*name)) {
         return Err(invalid("url: its only options are sslmode, sslrootcert, sslcert and sslkey"));
     }
@@ -108,7 +112,9 @@ fn server_url(sql: &mut SqlSettings, schemes: &[&str], example: &str) -> Result<
     let url = url.filter(|url| schemes.contains(&url.scheme()) && url.host_str().is_some_and(|host| !host.is_empty()));
     let url = url.ok_or_else(|| invalid(&format!("url: give one such as {example}")))?;
     if url.password().is_some() {
-        return Err(invalid("url: it must not hold a password; say where that is in password, as env:NAME or file:PATH"));
+        return Err(invalid(
+            "url: it must not hold a password; say where that is in password, as env:NAME or file:PATH",
+        ));
     }
     check_label("user", sql.user.get_or_insert_with(|| url.username().to_owned()))?;
     Ok(url)

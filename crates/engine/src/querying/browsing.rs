@@ -2,7 +2,8 @@
 
 use catchment_catalog::{SqlConnection, Viewer};
 use catchment_model::{
-    Error, Result, access::Action, connection::Queryable, facts::Column, limits::LISTED_TABLES, query::Tables, sql::TableName,
+    Error, Result, access::Action, connection::Queryable, facts::Column, limits::LISTED_TABLES, query::Tables,
+    sql::TableName,
 };
 
 use crate::{Engine, connections::Connection};
@@ -11,8 +12,10 @@ impl Engine {
     /// The connections on which the viewer may run SQL, by name.
     pub fn queryable(&self, viewer: &Viewer) -> Result<Vec<Queryable>> {
         viewer.require(Action::Query)?;
-        let queryable = |SqlConnection { name, kind, settings }| {
-            Queryable { name, kind, may_write: viewer.may(Action::Write) && !settings.read_only }
+        let queryable = |SqlConnection { name, kind, settings }| Queryable {
+            name,
+            kind,
+            may_write: viewer.may(Action::Write) && !settings.read_only,
         };
         Ok(self.catalog.sql_connections(viewer).into_iter().map(queryable).collect())
     }

@@ -80,7 +80,13 @@ impl Engine {
         self.open_calls.clone().try_acquire_owned().map_err(busy)
     }
 
-    async fn carry_out(&self, viewer: Viewer, mode: Mode, request: QueryRequest, gone: oneshot::Receiver<()>) -> Result<Answered> {
+    async fn carry_out(
+        &self,
+        viewer: Viewer,
+        mode: Mode,
+        request: QueryRequest,
+        gone: oneshot::Receiver<()>,
+    ) -> Result<Answered> {
         let call = self.catalog.open_call(&viewer, &request.connection, mode, &request.sql).await?;
         let (target, statement, limit) = match self.check(&viewer, mode, request).await {
             Ok(checked) => checked,
@@ -93,7 +99,12 @@ impl Engine {
         }
     }
 
-    async fn check(&self, viewer: &Viewer, mode: Mode, request: QueryRequest) -> Result<(SqlConnection, Statement, usize)> {
+    async fn check(
+        &self,
+        viewer: &Viewer,
+        mode: Mode,
+        request: QueryRequest,
+    ) -> Result<(SqlConnection, Statement, usize)> {
         let target = self.catalog.sql_connection(viewer, &request.connection)?;
         viewer.require(if mode == Mode::Query { Action::Query } else { Action::Write })?;
         let limit = match request.limit.unwrap_or(DEFAULT_RESULT_ROWS) {
@@ -122,7 +133,12 @@ impl Engine {
     }
 
     /// The part that can be cancelled.
-    async fn run(&self, order: &Order, connection: &mut dyn Connection, gone: oneshot::Receiver<()>) -> Result<Ran, Setback> {
+    async fn run(
+        &self,
+        order: &Order,
+        connection: &mut dyn Connection,
+        gone: oneshot::Receiver<()>,
+    ) -> Result<Ran, Setback> {
         let running = match order.mode {
             Mode::Execute if order.statement.verb() != "explain" => connection.execute(&order.statement, order.limit),
             _ => connection.query(&order.statement, order.limit),
@@ -136,7 +152,12 @@ impl Engine {
 
     pub(crate) async fn in_time<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
         let time = self.settings.statement_time;
-        let late = |_| Error::Invalid(format!("the statement was stopped at the limit of {} s (--statement-timeout)", time.as_secs()));
+        let late = |_| {
+            Error::Invalid(format!(
+                "the statement was stopped at the limit of {} s (--statement-timeout)",
+                time.as_secs()
+            ))
+        };
         tokio::time::timeout(time, work).await.map_err(late)?
     }
 

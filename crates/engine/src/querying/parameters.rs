@@ -52,9 +52,13 @@ fn literal(value: &Value) -> Result<String> {
         Value::Number(number) if number.to_string().starts_with('-') => format!("({number})"),
         Value::Null | Value::Bool(_) | Value::Number(_) => value.to_string(),
         // No literal is right for both IN and NOT IN.
-        Value::Array(values) if values.is_empty() => return Err(Error::Invalid("params: a list must not be empty".into())),
+        Value::Array(values) if values.is_empty() => {
+            return Err(Error::Invalid("params: a list must not be empty".into()));
+        }
         Value::Array(values) => format!("({})", values.iter().map(literal).collect::<Result<Vec<_>>>()?.join(", ")),
-        Value::Object(_) => return Err(Error::Invalid("params: a value is text, a number, a boolean, null or a list".into())),
+        Value::Object(_) => {
+            return Err(Error::Invalid("params: a value is text, a number, a boolean, null or a list".into()));
+        }
     })
 }
 

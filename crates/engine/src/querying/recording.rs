@@ -30,7 +30,11 @@ impl Engine {
         report.warnings = warnings.into_iter().chain(diagnostics).collect();
         report.written = effects.iter().map(|effect| link(effect.table())).collect();
         let ending = |warnings: &[String]| {
-            order.call.ending(Outcome::Succeeded, Some(rows), Some(&*warnings.join("\n")).filter(|text| !text.is_empty()))
+            order.call.ending(
+                Outcome::Succeeded,
+                Some(rows),
+                Some(&*warnings.join("\n")).filter(|text| !text.is_empty()),
+            )
         };
         if effects.is_empty() {
             return self.catalog.write_rows(ending(&report.warnings)).await;
@@ -77,7 +81,8 @@ fn observe(order: &Order, effects: &[Effect], analysis: &Analysis) -> Observatio
             }
             Effect::Filled { table, sources, is_afresh } => {
                 // What it keeps of itself still comes from wherever it came from.
-                let (own, others): (Vec<&Table>, Vec<&Table>) = sources.iter().partition(|source| source.dataset == table.dataset);
+                let (own, others): (Vec<&Table>, Vec<&Table>) =
+                    sources.iter().partition(|source| source.dataset == table.dataset);
                 let target = describe(&mut nodes, table);
                 into.insert(target, made_from(&mut nodes, table, &others, analysis));
                 if *is_afresh && own.is_empty() {
@@ -86,7 +91,8 @@ fn observe(order: &Order, effects: &[Effect], analysis: &Analysis) -> Observatio
                 if *is_afresh || analysis.diagnostics().next().is_some() {
                     // A table's VALUES are rows, which not everyone who reads its page may see.
                     let is_shown = !sources.is_empty() || table.kind == NodeKind::View;
-                    let sql = if is_shown { sql_lineage::text(&order.statement.text, analysis) } else { SqlText::default() };
+                    let sql =
+                        if is_shown { sql_lineage::text(&order.statement.text, analysis) } else { SqlText::default() };
                     nodes[target].facts.push((Authority::Sql, Fact::Sql(sql)));
                 }
             }

@@ -12,7 +12,8 @@ use sqlparser::{
 use super::parameters;
 
 const READING: &[&str] = &["select", "with", "values", "table", "from", "show", "describe", "desc"];
-const WRITING: &[&str] = &["insert", "update", "delete", "merge", "create", "drop", "alter", "execute", "refresh", "declare"];
+const WRITING: &[&str] =
+    &["insert", "update", "delete", "merge", "create", "drop", "alter", "execute", "refresh", "declare"];
 
 /// One statement, with its parameters in place and no semicolon.
 pub struct Statement {
@@ -27,7 +28,8 @@ pub type Lexeme = (Token, Range<usize>);
 
 impl Statement {
     pub fn read(sql: &str, params: &Value, dialect: Dialect) -> Result<Self> {
-        let mut text = if params.is_null() { sql.to_owned() } else { parameters::bind(sql, &lex(sql, dialect)?, params)? };
+        let mut text =
+            if params.is_null() { sql.to_owned() } else { parameters::bind(sql, &lex(sql, dialect)?, params)? };
         let mut tokens = lex(&text, dialect)?;
         while let Some((_, place)) = tokens.pop_if(|(token, _)| *token == Token::SemiColon) {
             text.truncate(place.start);
@@ -118,7 +120,10 @@ fn lex(sql: &str, dialect: Dialect) -> Result<Vec<Lexeme>> {
 
 pub fn check_size(sql: &str) -> Result<()> {
     if sql.len() > STATEMENT_BYTES {
-        return Err(Error::TooLarge(format!("the statement is longer than the limit of {} MiB", STATEMENT_BYTES >> 20)));
+        return Err(Error::TooLarge(format!(
+            "the statement is longer than the limit of {} MiB",
+            STATEMENT_BYTES >> 20
+        )));
     }
     Ok(())
 }

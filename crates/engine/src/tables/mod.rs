@@ -6,13 +6,7 @@ mod sweeping;
 mod turns;
 
 use catchment_catalog::{fault, random_hex};
-use catchment_model::{
-    Error, Result,
-    connection::EMBEDDED,
-    limits::NAME_BYTES,
-    naming::Path,
-    sql::TableName,
-};
+use catchment_model::{Error, Result, connection::EMBEDDED, limits::NAME_BYTES, naming::Path, sql::TableName};
 use sea_orm::{
     ColumnTrait, Condition, DatabaseTransaction, EntityTrait, IntoActiveModel, QueryFilter, QueryOrder, Select,
     sea_query::OnConflict,

@@ -50,7 +50,8 @@ impl TableWriter {
     /// Takes the table's columns by position, and casts them to its types.
     pub async fn write(&mut self, columns: &[ArrayRef]) -> Result<()> {
         let columns = self.schema.fields().iter().zip(columns).map(|(field, values)| conform(field, values));
-        let batch = RecordBatch::try_new(self.schema.clone(), columns.collect::<Result<_>>()?).map_err(fault::internal)?;
+        let batch =
+            RecordBatch::try_new(self.schema.clone(), columns.collect::<Result<_>>()?).map_err(fault::internal)?;
         if batch.num_rows() == 0 {
             return Ok(());
         }
@@ -78,7 +79,11 @@ impl TableWriter {
     async fn end_file(&mut self) -> Result<()> {
         if let Some(mut file) = self.open.take() {
             let rows = file.finish().await.map_err(unwritten)?.file_metadata().num_rows() as u64;
-            self.files.push(StoredFile { path: self.next_path().to_string(), bytes: file.bytes_written() as u64, rows });
+            self.files.push(StoredFile {
+                path: self.next_path().to_string(),
+                bytes: file.bytes_written() as u64,
+                rows,
+            });
         }
         Ok(())
     }

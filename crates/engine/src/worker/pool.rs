@@ -78,7 +78,9 @@ impl Workers {
 }
 
 impl Worker {
-    pub async fn hear<Question: DeserializeOwned, Outcome: DeserializeOwned>(&mut self) -> Result<Heard<Question, Outcome>> {
+    pub async fn hear<Question: DeserializeOwned, Outcome: DeserializeOwned>(
+        &mut self,
+    ) -> Result<Heard<Question, Outcome>> {
         let process = self.process.as_mut().ok_or_else(|| fault::internal("the worker's job is over"))?;
         let mut line = Vec::new();
         if process.output.read_until(b'\n', &mut line).await.is_err() || !line.ends_with(b"\n") {
@@ -144,7 +146,9 @@ impl Process {
     async fn cause_of_death(&mut self, mebibytes: usize) -> Error {
         match self.child.wait().await {
             Ok(status) if status.code() == Some(OUT_OF_MEMORY) => super::process::out_of_memory(mebibytes),
-            Ok(status) => Error::Invalid(format!("the worker that ran this crashed ({status}); it may be too large or too deeply nested")),
+            Ok(status) => Error::Invalid(format!(
+                "the worker that ran this crashed ({status}); it may be too large or too deeply nested"
+            )),
             Err(cause) => fault::internal(cause),
         }
     }

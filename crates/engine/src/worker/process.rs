@@ -92,5 +92,7 @@ fn resident_bytes() -> usize {
 }
 
 pub(super) fn out_of_memory(mebibytes: usize) -> Error {
-    Error::TooLarge(format!("this needs more than the {mebibytes} MiB of memory that a worker may use (--worker-memory)"))
+    Error::TooLarge(format!(
+        "this needs more than the {mebibytes} MiB of memory that a worker may use (--worker-memory)"
+    ))
 }

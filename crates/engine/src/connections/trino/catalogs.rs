@@ -49,7 +49,9 @@ impl Trino {
         let noun = names.get(1).and_then(|name| name.first()).map_or("", String::as_str);
         let is_planned = PLANNED.contains(&&*verb);
         if !is_planned && !UNPLANNED.contains(&&*verb) || ["catalog", "role", "function"].contains(&noun) {
-            return Err(Error::Invalid("a Trino connection runs queries, and statements on tables, views and schemas".into()));
+            return Err(Error::Invalid(
+                "a Trino connection runs queries, and statements on tables, views and schemas".into(),
+            ));
         }
         intent.tables().iter().try_for_each(|table| self.require(&table.segments()[0]))?;
         let is_analysed = |kind| !matches!(kind, StatementKind::Other | StatementKind::Unparsed);
@@ -76,7 +78,8 @@ impl Trino {
         let plan: Plan = serde_json::from_str(&text).map_err(catchment_catalog::fault::internal)?;
         let inputs: Vec<PlannedTable> = plan.input_table_column_infos.into_iter().map(|input| input.table).collect();
         inputs.iter().chain(&plan.output_table).try_for_each(|table| self.require(&table.catalog))?;
-        let name = |table: PlannedTable| TableName::new([table.catalog, table.schema_table.schema, table.schema_table.table]);
+        let name =
+            |table: PlannedTable| TableName::new([table.catalog, table.schema_table.schema, table.schema_table.table]);
         Ok(inputs.into_iter().map(name).collect())
     }
 

@@ -6,7 +6,7 @@ use catchment_catalog::{SqlConnection, fault};
 use catchment_model::{
     Error, Result,
     limits::{CONNECT_TIME, RESULT_BYTES},
-    query::{Form, ResultColumn, Rows},
+    query::{Form, ResultColumn, Rows, text_of_json},
 };
 use reqwest::{Method, RequestBuilder, Response, redirect::Policy};
 use serde::Deserialize;
@@ -77,7 +77,10 @@ impl Client {
             (count, is_write) = (page.update_count.or(count), is_write || page.update_type.is_some());
             if let Some(columns) = page.columns.filter(|_| !is_write) {
                 let rows = rows.get_or_insert_with(|| Collector::new(columns.into_iter().map(column).collect(), limit));
-                page.data.into_iter().flatten().for_each(|row| rows.push(row.iter().map(|value| text(value)).collect()));
+                page.data
+                    .into_iter()
+                    .flatten()
+                    .for_each(|row| rows.push(row.iter().map(|value| text_of_json(value.get())).collect()));
             }
             match self.next.clone() {
                 Some(next) if !rows.as_ref().is_some_and(Collector::is_full) => page = self.get(next).await?,
@@ -105,7 +108,8 @@ impl Client {
             .header("X-Trino-Transaction-Id", self.transaction.as_deref().unwrap_or("NONE"));
         self.was_refused = false;
         let sent = request.body(sql.to_owned()).send().await;
-        self.was_refused = sent.as_ref().map_or_else(reqwest::Error::is_connect, |reply| reply.status().is_client_error());
+        self.was_refused =
+            sent.as_ref().map_or_else(reqwest::Error::is_connect, |reply| reply.status().is_client_error());
         self.read(sent).await
     }
 
@@ -123,7 +127,8 @@ impl Client {
     }
 
     async fn read(&mut self, sent: reqwest::Result<Response>) -> Result<Page> {
-        let mut reply = sent.and_then(Response::error_for_status).map_err(|cause| self.unreachable(&cause.without_url()))?;
+        let mut reply =
+            sent.and_then(Response::error_for_status).map_err(|cause| self.unreachable(&cause.without_url()))?;
         if let Some(started) = reply.headers().get("X-Trino-Started-Transaction-Id") {
             self.transaction = started.to_str().ok().map(str::to_owned);
         }
@@ -131,7 +136,10 @@ impl Client {
         while let Some(chunk) = reply.chunk().await.map_err(|cause| self.unreachable(&cause.without_url()))? {
             body.extend_from_slice(&chunk);
             if body.len() > 2 * RESULT_BYTES {
-                return Err(Error::TooLarge(format!("a page of the result is larger than the limit of {} MiB", RESULT_BYTES >> 20)));
+                return Err(Error::TooLarge(format!(
+                    "a page of the result is larger than the limit of {} MiB",
+                    RESULT_BYTES >> 20
+                )));
             }
         }
         let mut page: Page = serde_json::from_slice(&body).map_err(|cause| self.unreachable(&cause))?;
@@ -171,8 +179,4 @@ fn column(PageColumn { name, data_type }: PageColumn) -> ResultColumn {
         _ => Form::Text,
     };
     ResultColumn { name, data_type, form }
-}
-
-fn text(value: &RawValue) -> Option<String> {
-    serde_json::from_str(value.get()).unwrap_or_else(|_| Some(value.get().to_owned()))
 }

@@ -38,11 +38,14 @@ impl Connection for Trino {
             )
         };
         let all: Vec<String> = self.target.settings.catalogs.iter().map(of_catalog).collect();
-        Ok(remote::names_in(self.select(&format!("{} ORDER BY 1, 2, 3 LIMIT {limit}", all.join(" UNION ALL ")), limit).await?))
+        Ok(remote::names_in(
+            self.select(&format!("{} ORDER BY 1, 2, 3 LIMIT {limit}", all.join(" UNION ALL ")), limit).await?,
+        ))
     }
 
     async fn describe(&mut self, names: &[TableName]) -> Result<Vec<Table>> {
-        let names: Vec<TableName> = names.iter().map(|name| TableName::new(name.segments().iter().map(|part| part.to_lowercase()))).collect();
+        let names: Vec<TableName> =
+            names.iter().map(|name| TableName::new(name.segments().iter().map(|part| part.to_lowercase()))).collect();
         let mut tables = Vec::new();
         for catalog in self.target.settings.catalogs.clone() {
             let (names, catalog) = (remote::in_catalog(&names, &catalog), identifier(&catalog));

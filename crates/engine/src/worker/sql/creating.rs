@@ -24,7 +24,9 @@ impl Run<'_> {
             self.gather(&mut scope, &parsed(query)).await?;
         }
         let plan = scope.state.statement_to_plan(Parsed::Statement(Statement::CreateTable(create).into())).await?;
-        let LogicalPlan::Ddl(DdlStatement::CreateMemoryTable(created @ CreateMemoryTable { temporary: false, .. })) = plan else {
+        let LogicalPlan::Ddl(DdlStatement::CreateMemoryTable(created @ CreateMemoryTable { temporary: false, .. })) =
+            plan
+        else {
             return Err(unsupported());
         };
         let (definition, rows) = self.append(&scope, &created.input, define(&created, &declared)?).await?;
@@ -51,7 +53,8 @@ impl Run<'_> {
             default_schema: self.job.default_schema.clone(),
             connections: scope.connections,
         };
-        let definition = Definition { view: Some(view), ..Definition::new(NodeKind::View, created.input.schema().as_arrow())? };
+        let definition =
+            Definition { view: Some(view), ..Definition::new(NodeKind::View, created.input.schema().as_arrow())? };
         Ok(Outcome::of(Change::Replace(definition), None))
     }
 
@@ -69,7 +72,8 @@ impl Run<'_> {
     }
 
     pub fn rename(&self, alter: AlterTable) -> Attempt<Outcome> {
-        let [AlterTableOperation::RenameTable { table_name: RenameTableNameKind::To(new) }] = &alter.operations[..] else {
+        let [AlterTableOperation::RenameTable { table_name: RenameTableNameKind::To(new) }] = &alter.operations[..]
+        else {
             return Err(unsupported());
         };
         let scope = self.scope();

@@ -14,10 +14,14 @@ use super::{
 
 impl Run<'_> {
     pub async fn update(&self, update: Update) -> Attempt<Outcome> {
-        let Update { returning: None, output: None, or: None, limit: None, .. } = update else { return Err(beyond("UPDATE")) };
+        let Update { returning: None, output: None, or: None, limit: None, .. } = update else {
+            return Err(beyond("UPDATE"));
+        };
         let target = self.rewrite_target(only_table(&[update.table])?)?;
-        let others = update.from.map(|(UpdateTableFromKind::BeforeSet(from) | UpdateTableFromKind::AfterSet(from))| from);
-        let pass = Pass::over(&target, others, update.selection, Action::Update(assigned(&target, update.assignments)?));
+        let others =
+            update.from.map(|(UpdateTableFromKind::BeforeSet(from) | UpdateTableFromKind::AfterSet(from))| from);
+        let pass =
+            Pass::over(&target, others, update.selection, Action::Update(assigned(&target, update.assignments)?));
         self.rewrite(target, vec![pass]).await
     }
 
@@ -38,7 +42,8 @@ impl Run<'_> {
         let target = self.rewrite_target(&merge.table)?;
         let (mut of_source, mut of_target) = (Vec::new(), Vec::new());
         for clause in merge.clauses {
-            let arms = if clause.clause_kind == MergeClauseKind::NotMatchedBySource { &mut of_target } else { &mut of_source };
+            let arms =
+                if clause.clause_kind == MergeClauseKind::NotMatchedBySource { &mut of_target } else { &mut of_source };
             arms.push(arm(&target, clause)?);
         }
         let on = JoinConstraint::On(*merge.on);
@@ -72,14 +77,18 @@ fn arm(target: &Target, clause: MergeClause) -> Attempt<Arm> {
             delete_predicate: None,
             ..
         }) => Action::Update(assigned(target, assignments)?),
-        MergeAction::Insert(MergeInsertExpr { columns, kind: MergeInsertKind::Values(values), insert_predicate: None, .. })
-            if values.rows.len() == 1 =>
-        {
+        MergeAction::Insert(MergeInsertExpr {
+            columns,
+            kind: MergeInsertKind::Values(values),
+            insert_predicate: None,
+            ..
+        }) if values.rows.len() == 1 => {
             Action::Insert(inserted(target, &columns, values.rows.into_iter().flat_map(|row| row.content).collect())?)
         }
         _ => return Err(beyond("MERGE")),
     };
-    let when = clause.predicate.into_iter().fold(applies, |applies, condition| fill("$1 AND ($2)", [applies, condition]));
+    let when =
+        clause.predicate.into_iter().fold(applies, |applies, condition| fill("$1 AND ($2)", [applies, condition]));
     Ok(Arm { when, action })
 }
 

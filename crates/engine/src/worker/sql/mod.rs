@@ -95,7 +95,12 @@ impl Runner {
         let runtime = tokio::runtime::Builder::new_multi_thread().thread_stack_size(STACK_BYTES).enable_all().build();
         let config = SessionConfig::new().with_create_default_catalog_and_schema(false);
         let template = SessionStateBuilder::new_with_default_features().with_config(config).build();
-        Ok(Self { runtime: runtime.map_err(fault::internal)?, template, store: Arc::new(InMemory::new()), mebibytes: 0 })
+        Ok(Self {
+            runtime: runtime.map_err(fault::internal)?,
+            template,
+            store: Arc::new(InMemory::new()),
+            mebibytes: 0,
+        })
     }
 
     pub(super) fn with_storage(self, setup: &Setup) -> Result<Self> {
@@ -131,7 +136,9 @@ impl Run<'_> {
             Statement::CreateView(create) => self.create_view(create).await,
             // A schema exists for as long as it has a table.
             Statement::CreateSchema { .. } => Ok(Outcome::default()),
-            Statement::Drop { object_type, if_exists, names, cascade: false, .. } => self.drop(object_type, &names, if_exists),
+            Statement::Drop { object_type, if_exists, names, cascade: false, .. } => {
+                self.drop(object_type, &names, if_exists)
+            }
             Statement::AlterTable(alter) => self.rename(alter),
             Statement::Insert(insert) => self.insert(insert).await,
             Statement::Truncate(truncate) => self.truncate(&truncate),

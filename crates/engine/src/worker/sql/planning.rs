@@ -45,7 +45,8 @@ impl Run<'_> {
 
     /// Adds the tables that a statement reads, but for those that the scope has already.
     pub async fn gather(&self, scope: &mut Scope, statement: &Parsed) -> Attempt<()> {
-        let (listings, names): (Vec<_>, Vec<_>) = scope.unknown_names(statement)?.into_iter().partition(information_schema::holds);
+        let (listings, names): (Vec<_>, Vec<_>) =
+            scope.unknown_names(statement)?.into_iter().partition(information_schema::holds);
         for name in listings {
             scope.add(&name, information_schema::table(&name, self.ask(Question::Listing)?)?)?;
         }
@@ -70,7 +71,8 @@ impl Run<'_> {
     pub fn files(&self, definition: &Definition) -> Attempt<Arc<dyn TableProvider>> {
         let (schema, template) = (definition.schema()?, &self.runner.template);
         let mut defaults = HashMap::new();
-        for (name, sql) in definition.columns.iter().filter_map(|column| Some((&column.name, column.default.as_ref()?))) {
+        for (name, sql) in definition.columns.iter().filter_map(|column| Some((&column.name, column.default.as_ref()?)))
+        {
             defaults.insert(name.clone(), template.create_logical_expr(sql, &DFSchema::empty())?);
         }
         if definition.files.is_empty() {
@@ -100,10 +102,12 @@ impl Run<'_> {
             let source = source.ok_or_else(broken)?;
             // Plans tell scans apart by name, and here a name may mean another table than it does outside the view.
             let unique = TableReference::bare(format!("{}/{}", source.id.connection, source.id.name));
-            let scan = LogicalPlanBuilder::scan(unique, provider_as_source(self.provider(&source, depth).await?), None)?;
+            let scan =
+                LogicalPlanBuilder::scan(unique, provider_as_source(self.provider(&source, depth).await?), None)?;
             scope.add(name, Arc::new(ViewTable::new(scan.build()?, None)))?;
         }
-        let LogicalPlan::Ddl(DdlStatement::CreateView(created)) = scope.state.statement_to_plan(statement).await? else {
+        let LogicalPlan::Ddl(DdlStatement::CreateView(created)) = scope.state.statement_to_plan(statement).await?
+        else {
             return Err(fault::internal(format_args!("{name} is not defined by CREATE VIEW")).into());
         };
         // Its `*` stands for the columns that there were when it was created.

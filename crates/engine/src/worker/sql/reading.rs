@@ -31,9 +31,11 @@ impl Run<'_> {
         while !rows.is_full()
             && let Some(batch) = batches.try_next().await?
         {
-            let columns = fields.iter().zip(batch.columns()).map(|(field, values)| texts(field, values).map(Vec::into_iter));
+            let columns =
+                fields.iter().zip(batch.columns()).map(|(field, values)| texts(field, values).map(Vec::into_iter));
             let mut columns = columns.collect::<Attempt<Vec<_>>>()?;
-            (0..batch.num_rows()).for_each(|_| rows.push(columns.iter_mut().map(|column| column.next().flatten()).collect()));
+            (0..batch.num_rows())
+                .for_each(|_| rows.push(columns.iter_mut().map(|column| column.next().flatten()).collect()));
         }
         Ok(Outcome { rows: rows.finish(), ..Outcome::default() })
     }

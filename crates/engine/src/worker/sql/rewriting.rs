@@ -22,7 +22,8 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use object_store::ObjectStore;
 use sqlparser::{
     ast::{
-        Expr, Ident, ObjectName, SelectItem, SetExpr, TableAlias, TableFactor, TableWithJoins, Value, visit_expressions_mut,
+        Expr, Ident, ObjectName, SelectItem, SetExpr, TableAlias, TableFactor, TableWithJoins, Value,
+        visit_expressions_mut,
     },
     dialect::GenericDialect,
     parser::Parser,
@@ -109,7 +110,9 @@ impl Pass {
     /// Selects a row's number; true if it has new values, false if it is deleted, and null if neither; and the values.
     fn into_query(self, target: &Target) -> Attempt<Parsed> {
         let by_arm = |value: &dyn Fn(&Action) -> Expr| {
-            let choose = |otherwise, arm: &Arm| fill("CASE WHEN $1 THEN $2 ELSE $3 END", [arm.when.clone(), value(&arm.action), otherwise]);
+            let choose = |otherwise, arm: &Arm| {
+                fill("CASE WHEN $1 THEN $2 ELSE $3 END", [arm.when.clone(), value(&arm.action), otherwise])
+            };
             self.arms.iter().rev().fold(fill("NULL", []), choose)
         };
         let lives_on = by_arm(&|action| match action {
@@ -127,7 +130,8 @@ impl Pass {
             })
         });
         let selected = [target.row_number(), lives_on].into_iter().chain(values).enumerate();
-        let selected = selected.map(|(place, expr)| SelectItem::ExprWithAlias { expr, alias: quoted(&format!("\0{place}")) });
+        let selected =
+            selected.map(|(place, expr)| SelectItem::ExprWithAlias { expr, alias: quoted(&format!("\0{place}")) });
         let mut query = Parser::new(&GenericDialect).try_with_sql("SELECT 1")?.parse_query()?;
         if let SetExpr::Select(select) = &mut *query.body {
             select.projection = selected.collect();
@@ -152,7 +156,11 @@ impl Target {
     }
 
     pub fn place(&self, column: &ObjectName) -> Attempt<usize> {
-        let name = column.0.last().and_then(|part| part.as_ident()).map(|name| IdentNormalizer::new(true).normalize(name.clone()));
+        let name = column
+            .0
+            .last()
+            .and_then(|part| part.as_ident())
+            .map(|name| IdentNormalizer::new(true).normalize(name.clone()));
         let place = self.table.columns.iter().position(|column| Some(&column.name) == name.as_ref());
         place.ok_or_else(|| refusal(format!("the table has no column {column}")))
     }
@@ -211,7 +219,8 @@ impl PartitionStream for NumberedRows {
             let (schema, mut numbers) = (schema.clone(), place << ROW_BITS..);
             stream::once(read_file(store.clone(), file)).try_flatten().map(move |batch| {
                 let batch = batch?;
-                let numbers: ArrayRef = Arc::new(UInt64Array::from_iter_values(numbers.by_ref().take(batch.num_rows())));
+                let numbers: ArrayRef =
+                    Arc::new(UInt64Array::from_iter_values(numbers.by_ref().take(batch.num_rows())));
                 Ok::<_, DataFusionError>(RecordBatch::try_new(schema.clone(), [batch.columns(), &[numbers]].concat())?)
             })
         });

@@ -81,7 +81,12 @@ impl Run<'_> {
     }
 
     /// A file that loses no row stays as it is. What is left of the others joins the writer's rows.
-    pub async fn next_version(&self, mut table: Definition, mut writer: TableWriter, mut removed: Removed) -> Attempt<Definition> {
+    pub async fn next_version(
+        &self,
+        mut table: Definition,
+        mut writer: TableWriter,
+        mut removed: Removed,
+    ) -> Attempt<Definition> {
         let is_small = |file: &StoredFile| file.bytes < SMALL_FILE_BYTES;
         let gathers = table.files.iter().filter(|file| is_small(file)).count() >= SMALL_FILES;
         for (place, file) in std::mem::take(&mut table.files).into_iter().enumerate() {
