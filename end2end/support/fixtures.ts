@@ -1,5 +1,6 @@
 import { type Locator, type Page, test as base, expect } from "@playwright/test";
 
+import { Canvas } from "./canvas.ts";
 import { Server } from "./server.ts";
 
 export { expect };
@@ -41,7 +42,8 @@ export function node(reference: string, query: Record<string, string> = {}): str
 }
 
 /** Each test has a server of its own, and fails if the page throws or calls another host. */
-export const test = base.extend<{ demo: boolean; server: Server; portal: Portal }>({
+export const test = base.extend<{ demo: boolean; server: Server; portal: Portal; canvas: Canvas }>({
+  canvas: ({ page }, use) => use(new Canvas(page)),
   demo: [true, { option: true }],
   server: async ({ demo }, use) => {
     const server = await Server.start({ demo });

@@ -53,6 +53,11 @@ export class Server {
     return text ? JSON.parse(text) : undefined;
   }
 
+  async emit(events: object[]): Promise<void> {
+    const reply = (await this.api("POST", "/api/v1/lineage/batch", events)) as { status: string };
+    if (reply.status !== "success") throw new Error(JSON.stringify(reply));
+  }
+
   /** Runs the command line against this server. */
   cli(...args: string[]): string {
     const env = { ...process.env, CATCHMENT_URL: this.url, CATCHMENT_TOKEN: this.token };

@@ -16,6 +16,9 @@ const PAGES = [
   "/admin?tab=sign-on",
   node(SALES, { column: "revenue" }),
   node(SALES, { tab: "lineage", cards: "full", selected: SALES }),
+  node(SALES, { tab: "lineage", trace: SALES, column: "revenue", compare: "2020-01-01T00:00:00Z" }),
+  node(SALES, { tab: "impact", column: "revenue" }),
+  "/map",
   node("mcp:job:(dbt,acme.customer_value)"),
 ];
 

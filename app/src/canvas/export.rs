@@ -93,7 +93,10 @@ fn file_url(bytes: &[u8], kind: &str) -> Outcome<String> {
 async fn svg_url(width: i32, height: i32) -> Outcome<String> {
     let picture = document().get_element_by_id(PICTURE_ID).ok_or(JsValue::NULL)?;
     let copy: Element = picture.clone_node_with_deep(true)?.unchecked_into();
+    // The styles wanted are those of a close look, however far the view is zoomed out.
+    picture.set_attribute("data-close", "")?;
     inline_styles(&picture, &copy, &Default::default())?;
+    picture.remove_attribute("data-close")?;
     copy.set_attribute("overflow", "visible")?;
     let (drawn, mut faces) = (XmlSerializer::new()?.serialize_to_string(&copy)?, String::new());
     for (family, path) in FONTS {

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use catchment_model::{
-    diagram::{Diagram, End, Shape, Wire},
+    diagram::{Card, Diagram, End, Handle, Shape, Wire},
     lineage::Side,
 };
 use leptos::{ev::KeyboardEvent, prelude::*, wasm_bindgen::JsCast};
@@ -86,9 +86,11 @@ impl Board {
         match spot {
             Spot::Columns(_) => address.toggle("columns", &card.key),
             Spot::Row(_, row) => address.trace(&card.key, &card.rows[row].name),
-            Spot::Handle(_, side) => {
-                card.handle(side).into_iter().for_each(|handle| address.use_handle(&card.key, side, handle))
-            }
+            Spot::Handle(_, side) => match card.handle(side) {
+                Some(Handle::Search(count)) => address.select(&Card::more(&card.key, None, side, count).key),
+                Some(handle) => address.use_handle(&card.key, side, handle),
+                None => {}
+            },
             Spot::Card(_) | Spot::Beyond(_) | Spot::Wire(_) => address.select(&card.key),
         }
     }

@@ -45,6 +45,11 @@ pub fn Stage(board: Board, memory: Memory, diagram: Arc<Diagram>) -> impl IntoVi
         return empty(&query).into_any();
     }
     let selected = Memo::new(move |_| Spot::called(&own.read_value(), &address.selected.read()));
+    // Restyling everything takes too long to do in motion.
+    let distance = Memo::new(move |before: Option<&_>| {
+        let is_moving = viewport.is_moving.get();
+        before.copied().filter(|_| is_moving).unwrap_or_else(|| viewport.distance())
+    });
     let (hovered, under_pointer) = (RwSignal::new(None), StoredValue::new(None));
     let hover = move |spot: Option<Spot>| {
         // All of a card's parts light the same paths, but for the rows of a trace.
@@ -94,7 +99,7 @@ pub fn Stage(board: Board, memory: Memory, diagram: Arc<Diagram>) -> impl IntoVi
                 on:dblclick=double_click
                 on:keydown=move |key| board.press(&own.read_value(), &key)
             >
-                <div class="sheet" style:transform=move || viewport.transform() data-moving=viewport.is_moving data-lit=move || hovered.read().is_some()>
+                <div class="sheet" style:transform=move || viewport.transform() data-moving=viewport.is_moving data-far=distance data-lit=move || hovered.read().is_some()>
                     {picture(&diagram)}
                     <Highlights diagram=diagram.clone() hovered selected find=address.here.text("find") />
                 </div>

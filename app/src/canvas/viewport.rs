@@ -47,8 +47,8 @@ pub struct Viewport {
     address: Address,
     frame_size: RwSignal<Offset>,
     view: RwSignal<View>,
-    /// The diagram's size, and the point that it opens on.
-    extent: StoredValue<(Offset, Offset)>,
+    /// The diagram's size, and the middle of its root.
+    extent: StoredValue<(Offset, Option<Offset>)>,
     /// The view as the address last had it from here. Any other came by a link or by Back.
     noted: StoredValue<String>,
     /// Whether the view is the reader's own, and not the one that the diagram opened with.
@@ -107,6 +107,14 @@ impl Viewport {
         format!("scale({scale}) translate({}px, {}px)", -centre.x, -centre.y)
     }
 
+    /// From afar, text is left out and lines are bolder.
+    pub fn distance(self) -> Option<&'static str> {
+        [(0.08, "very"), (0.25, "rather")]
+            .into_iter()
+            .find(|&(scale, _)| self.view.get().scale < scale)
+            .map(|(_, name)| name)
+    }
+
     /// The top left corner and the size of the part of the diagram that is in the frame.
     pub fn in_view(self) -> (Offset, Offset) {
         let (View { centre, scale }, frame) = (self.view.get(), self.frame_size.get());
@@ -117,7 +125,8 @@ impl Viewport {
     pub fn set_extent(self, diagram: &Diagram) {
         let size = Offset { x: diagram.size.width.into(), y: diagram.size.height.into() };
         let root = diagram.cards.first().filter(|_| diagram.is_rooted);
-        self.extent.set_value((size, root.map_or(Offset { x: size.x / 2.0, y: size.y / 2.0 }, anchor)));
+        let middle = |card: &Card| Offset { y: f64::from(card.frame.y + card.frame.height / 2), ..anchor(card) };
+        self.extent.set_value((size, root.map(middle)));
     }
 
     pub fn is_placed(self) -> bool {
@@ -140,7 +149,8 @@ impl Viewport {
     pub fn open(self) {
         let ((size, root), frame, fitting) =
             (self.extent.get_value(), self.frame_size.get_untracked(), self.fitting_scale());
-        let scale = if fitting >= READABLE_SCALE { fitting } else { OPENING_SCALE };
+        let scale = if fitting >= READABLE_SCALE || root.is_none() { fitting } else { OPENING_SCALE };
+        let root = root.unwrap_or(Offset { x: size.x / 2.0, y: size.y / 2.0 });
         let towards = |root: f64, size: f64, frame: f64| {
             let slack = ((frame - 2.0 * MARGIN) / scale - size).abs() / 2.0;
             root.clamp(size / 2.0 - slack, size / 2.0 + slack)

@@ -24,7 +24,9 @@ pub fn Rows(rows: Vec<ImpactRow>, total: u64, side: Side) -> impl IntoView {
     }
 }
 
-fn row(ImpactRow { link, column, hops, effect, owners, job, path, .. }: ImpactRow, side: Side) -> impl IntoView {
+fn row(row: ImpactRow, side: Side) -> impl IntoView {
+    let way = way(&row, side);
+    let ImpactRow { link, column, hops, effect, owners, job, .. } = row;
     let remark = match effect {
         Effect::Direct => None,
         _ if link.kind.is_process() => None,
@@ -50,13 +52,14 @@ fn row(ImpactRow { link, column, hops, effect, owners, job, path, .. }: ImpactRo
             </td>
             <td class="tabular-nums">{hops}</td>
             <td class="min-w-32 text-muted">{owners}</td>
-            <td class="w-full min-w-64">{way(&path, hops as usize, side)}{by}</td>
+            <td class="w-full min-w-64">{way}{by}</td>
         </tr>
     }
 }
 
-/// From the start to the step before the row, with arrows that point the way the data goes.
-fn way(path: &[Text], hops: usize, side: Side) -> impl IntoView + use<> {
+/// From the start to the row, with arrows that point the way the data goes.
+fn way(row: &ImpactRow, side: Side) -> impl IntoView + use<> {
+    let (path, hops) = (&row.path, row.hops as usize);
     let arrow = side.far_end(" ← ", " → ");
     let step = |reference: &Text| {
         let parsed = reference.parse::<Reference>().ok();
@@ -76,5 +79,5 @@ fn way(path: &[Text], hops: usize, side: Side) -> impl IntoView + use<> {
             " "
         }
     });
-    view! { <div class="font-mono text-xs wrap-anywhere">{folded}{last.iter().map(step).collect_view()}<span class="font-sans text-muted">"this"</span></div> }
+    view! { <div class="font-mono text-xs break-words">{folded}{last.iter().map(step).collect_view()}<span class="text-muted">{shortened(&row.name(), 48)}</span></div> }
 }

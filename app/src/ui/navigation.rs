@@ -1,9 +1,10 @@
 //! Controls that are links, so that they work without JavaScript and Back undoes them.
 
 use catchment_model::limits::DEFAULT_PAGE_ITEMS;
+use icondata_lu::LuChevronDown;
 use leptos::prelude::*;
 
-use super::grouped;
+use super::{Icon, grouped};
 use crate::urls::Here;
 
 /// Each tab is its value of `current`, its label and its address.
@@ -118,17 +119,18 @@ pub fn Picker(
         options.iter().cloned().chain(extra).map(option).collect_view()
     };
     view! {
-        <label class="button max-w-full justify-start gap-0 pr-1 pl-2.5 text-muted focus-within:outline-2 focus-within:outline-accent">
-            {label}
-            <select
-                class="h-full max-w-56 min-w-0 flex-1 truncate bg-inherit pl-1.5 text-ink outline-none field-sizing-content"
-                prop:value=current
-                on:change:target=move |event| here.go(&here.but(&[(parameter, &event.target().value()), ("offset", "")]))
-            >
-                {options}
-            </select>
-        </label>
-    }
+            <label class="button relative max-w-full justify-start gap-0 pr-0 pl-2.5 text-muted focus-within:outline-2 focus-within:outline-accent">
+                {label}
+                <select
+                    class="h-full max-w-56 min-w-0 flex-1 cursor-pointer appearance-none truncate rounded-md bg-inherit pr-7 pl-1.5 text-ink outline-none field-sizing-content"
+                    prop:value=current
+                    on:change:target=move |event| here.go(&here.but(&[(parameter, &event.target().value()), ("offset", "")]))
+                >
+                    {options}
+                </select>
+    <Icon glyph=LuChevronDown class="pointer-events-none absolute right-2 size-3.5" />
+    </label>
+        }
 }
 
 /// The options of a [`Picker`] that filters by name.

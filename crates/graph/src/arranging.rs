@@ -3,7 +3,7 @@
 use catchment_model::{
     diagram::{
         Diagram, End, Handle,
-        geometry::{Rect, Size},
+        geometry::{CAPTION_LETTER_WIDTH, CAPTION_LETTERS, Rect, Size, letters_wide},
     },
     limits::{CANVAS_CARDS, CANVAS_WIRES},
     lineage::Side,
@@ -11,10 +11,8 @@ use catchment_model::{
 
 use crate::layout::{Link, layered};
 
-/// Between layers. It holds the handles of the cards on either side.
+/// Between layers. It holds the handles of the cards on either side, and grows to hold an expression.
 const GAP: i32 = 104;
-/// In a trace it holds an expression too.
-const CAPTIONED_GAP: i32 = 200;
 
 pub fn arrange(diagram: &mut Diagram) {
     keep_first(diagram, CANVAS_CARDS);
@@ -31,8 +29,9 @@ fn place(diagram: &mut Diagram) -> Option<()> {
     let port = |end: End| (end.card, cards[end.card].port(end.row));
     let links: Vec<Link> =
         wires.iter().map(|wire| Link { source: port(wire.source), target: port(wire.target) }).collect();
-    let is_captioned = wires.iter().any(|wire| wire.caption().is_some());
-    let layout = layered(&sizes, &links, if is_captioned { CAPTIONED_GAP } else { GAP })?;
+    let longest =
+        wires.iter().filter_map(|wire| wire.caption()).map(letters_wide).max().unwrap_or(0).min(CAPTION_LETTERS);
+    let layout = layered(&sizes, &links, GAP.max((longest as f64 * CAPTION_LETTER_WIDTH) as i32 + 32))?;
     cards.iter_mut().zip(layout.cards).for_each(|(card, frame): (_, Rect)| card.frame = frame);
     wires.iter_mut().zip(layout.routes).for_each(|(wire, route)| wire.route = route);
     diagram.size = layout.size;
@@ -47,7 +46,8 @@ fn keep_first(diagram: &mut Diagram, count: usize) {
         let ends = Side::BOTH.map(|side| (side, side.ends(wire.source.card, wire.target.card)));
         for (side, (near, far)) in ends.into_iter().filter(|_| *is_rooted && !*is_trace) {
             if let Some(card) = cards.get_mut(near).filter(|_| far >= count) {
-                let undrawn = if let Some(Handle::Add(undrawn)) = card.handle(side) { undrawn } else { 0 };
+                let undrawn =
+                    if let Some(Handle::Add(count) | Handle::Search(count)) = card.handle(side) { count } else { 0 };
                 *card.handle_mut(side) = Some(Handle::Add(undrawn + 1));
             }
         }

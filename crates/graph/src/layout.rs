@@ -3,6 +3,8 @@
 //! The library chooses each card's layer and height, and where a long link passes each layer. The links are drawn
 //! afresh through those points, because its own routes cannot meet a given row without slow repairs.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use catchment_model::{
     diagram::geometry::{Point, Rect, Size},
     limits::CANVAS_WAYPOINTS,
@@ -78,6 +80,7 @@ fn plan(sizes: &[Size], links: &[Link]) -> Option<Plan> {
         card.rank.into_iter().for_each(|layer| middles[layer as usize] = card.center.x);
         cards.push(card.rank.map(|layer| (layer as usize, top)));
     }
+    put_twins_in_order(&mut cards, sizes, links);
     let mut routes = drawing.edges.iter();
     let mut track = |link: &Link| {
         let route = &(!is_loop(link)).then(|| routes.next())??.points;
@@ -96,6 +99,27 @@ fn plan(sizes: &[Size], links: &[Link]) -> Option<Plan> {
     let top = cards.iter().flatten().chain(tracks.iter().flatten()).map(|&(_, y)| y).min().unwrap_or(0);
     cards.iter_mut().flatten().chain(tracks.iter_mut().flatten()).for_each(|(_, y)| *y -= top);
     Some(Plan { cards, tracks, layers: middles.len() })
+}
+
+/// Cards that differ only in name can swap places freely, so they take the order in which they were given.
+fn put_twins_in_order(cards: &mut [Option<(usize, i32)>], sizes: &[Size], links: &[Link]) {
+    let mut neighbours = vec![BTreeSet::new(); cards.len()];
+    for Link { source, target } in links {
+        neighbours[source.0].insert((true, *target));
+        neighbours[target.0].insert((false, *source));
+    }
+    let mut twins: BTreeMap<_, Vec<usize>> = BTreeMap::new();
+    for (card, own) in neighbours.iter().enumerate() {
+        let Some((layer, _)) = cards[card] else { continue };
+        // A longer link has a track of its own, which would be left behind.
+        if own.iter().all(|&(_, (other, _))| cards[other].is_some_and(|(other, _)| other.abs_diff(layer) == 1)) {
+            twins.entry((layer, sizes[card].height, own)).or_default().push(card);
+        }
+    }
+    for twins in twins.into_values() {
+        let places: BTreeSet<_> = twins.iter().map(|&card| cards[card]).collect();
+        twins.into_iter().zip(places).for_each(|(card, place)| cards[card] = place);
+    }
 }
 
 /// Where a route of level and upright pieces crosses `x`.

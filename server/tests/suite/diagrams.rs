@@ -67,6 +67,10 @@ fn a_hub_opens_with_twenty_and_the_rest_can_be_searched_and_picked() {
     server.emit_all((100..400).map(|n| made(&format!("r{n}"), &["hub"], n)));
     let opened = around(&server, "hub", json!({}));
     assert_eq!((opened.cards.len(), &*opened.cards[20].name, &*opened.cards[21].name), (22, "r119", "280 more"));
+    assert!(
+        opened.cards[1..].is_sorted_by_key(|card| card.frame.y)
+            && opened.cards[0].downstream == Some(Handle::Search(280))
+    );
     let query = json!({ "reference": table("hub"), "side": "downstream", "text": "R39" });
     assert_eq!(server.post("/portal/neighbours", json!({ "query": query })).ok()["total"], 10);
     let picked = around(&server, "hub", json!({ "picked": [table("r395")] }));
@@ -238,4 +242,12 @@ fn wires_show_failed_runs_and_staleness() {
         (vec!["t>old".into()], vec!["t>broken".into()])
     );
     assert_eq!(card(&diagram, "broken").troubles[0].label(), "Run failed");
+}
+
+#[test]
+fn compact_cards_that_share_a_name_say_where_they_are() {
+    let server = Server::start();
+    server.emit_all([made("t", &["src/t", "u"], 1), made("v", &["t"], 2).with("/outputs/0/name", json!("dw.marts.u"))]);
+    assert_eq!(names(&around(&server, "t", json!({}))), ["db:5432: t", "marts.u", "public.u", "src:5432: t"]);
+    assert_eq!(names(&around(&server, "t", json!({ "is_full": true }))), ["t", "t", "u", "u"]);
 }

@@ -89,7 +89,7 @@ fn neighbours(board: Board, own: StoredValue<Arc<Diagram>>, place: usize, side: 
         view! { <p class="text-xs text-muted">{format!("and {} more on the canvas", grouped(count as u64))}</p> }
     });
     let handle = diagram.cards[place].handle(side).map(|handle| {
-        let label = if let Handle::Add(count) = handle {
+        let label = if let Handle::Add(count) | Handle::Search(count) = handle {
             format!("Show {} more", grouped(count.into()))
         } else {
             "Fold these".to_owned()

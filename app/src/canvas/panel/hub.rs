@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use catchment_model::{
     NodeLink, Text,
-    diagram::{Diagram, Neighbours, NeighboursQuery},
+    diagram::{Diagram, Handle, Neighbours, NeighboursQuery},
     limits::DEFAULT_PAGE_ITEMS,
     lineage::Side,
 };
@@ -34,29 +34,35 @@ pub fn Hub(board: Board, diagram: Arc<Diagram>, hub: Text, column: Option<Text>,
     // The search outlasts the diagram, which is drawn anew for each card that is added.
     let (here, offset) = (board.address.here, RwSignal::new(0));
     let typed = here.text("among");
+    let picked = untrack(|| here.all("pick"));
+    let except: Vec<Text> = diagram
+        .cards
+        .iter()
+        .map(|card| card.key.clone())
+        .filter(|key| !picked.iter().any(|own| **own == **key))
+        .collect();
+    let folded = hub.clone();
+    let fold = move |_| board.address.use_handle(&folded, side, Handle::Fold);
+    if column.is_some() {
+        return view! { <div class="px-4 pb-4">{all}</div> }.into_any();
+    }
     let query = move || NeighboursQuery {
         reference: hub.to_string(),
         side,
         as_of,
         text: typed.get(),
+        except: except.clone(),
         offset: Some(offset.get()),
     };
     let page = move |Neighbours { links, total }: Neighbours| {
         let row = |link: NodeLink| {
-            let (reference, is_drawn) = (link.reference.clone(), diagram.find(&link.reference).is_some());
-            let is_picked = here.has("pick", &reference);
-            let verb = if is_picked {
-                "Remove"
-            } else if is_drawn {
-                "Drawn"
-            } else {
-                "Add"
-            };
+            let reference = link.reference.clone();
+            let verb = if here.has("pick", &reference) { "Remove" } else { "Add" };
             let label = format!("{verb} {}", link.name);
             view! {
                 <li class="flex items-center justify-between gap-2">
                     <NodeName link />
-                    <button class="button h-6 px-2 text-xs" aria-label=label disabled=is_drawn && !is_picked on:click=move |_| board.address.toggle("pick", &reference)>{verb}</button>
+                    <button class="button h-6 px-2 text-xs" aria-label=label  on:click=move |_| board.address.toggle("pick", &reference)>{verb}</button>
                 </li>
             }
         };
@@ -75,20 +81,21 @@ pub fn Hub(board: Board, diagram: Arc<Diagram>, hub: Text, column: Option<Text>,
         }
     };
     view! {
-        <div class="flex flex-col gap-2 px-4 pb-4">
-            {all}
-            <input
-                class="field"
-                type="search"
-                aria-label="Search these"
-                placeholder="Search these"
-                value=typed.get_untracked()
-                on:input:target=move |event| {
-                    offset.set(0);
-                    here.replace(&[("among", &event.target().value())]);
-                }
-            />
-            {loaded(Resource::new(query, api::list_neighbours), page)}
-        </div>
+            <div class="flex flex-col gap-2 px-4 pb-4">
+    <div class="flex justify-between">{all}<button class="link" on:click=fold>"Fold them"</button></div>
+                <input
+                    class="field"
+                    type="search"
+                    aria-label="Search these"
+                    placeholder="Search these"
+                    value=typed.get_untracked()
+                    on:input:target=move |event| {
+                        offset.set(0);
+                        here.replace(&[("among", &event.target().value())]);
+                    }
+                />
+                {loaded(Resource::new(query, api::list_neighbours), page)}
+    </div>
     }
+    .into_any()
 }

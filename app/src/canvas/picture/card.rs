@@ -135,7 +135,7 @@ fn rows(diagram: &Diagram, place: usize, card: &Card) -> Vec<AnyView> {
     let width = card.frame.width;
     let row = |spot: Spot, row: usize, name: String, aside: String| {
         let is_traced = diagram.is_trace && (place, row) == (0, 0);
-        let aside = shortened(&aside, 12);
+        let aside = shortened(&aside, 16);
         let room = width - 2 * PADDING - (letters_wide(&aside) as f64 * ROW_LETTER_WIDTH) as i32;
         view! {
             <g
@@ -176,13 +176,13 @@ fn badges(card: &Card) -> Vec<AnyView> {
     let mut right = card.frame.width - 8;
     let badge = |(number, (tone, icon, label)): (usize, (&str, Glyph, &'static str))| {
         let label = if number == 0 { label } else { "" };
-        let width = if label.is_empty() { 18 } else { 24 + (label.len() as f64 * 5.6) as i32 };
+        let width = if label.is_empty() { 18 } else { 34 + (label.len() as f64 * 4.5) as i32 };
         right -= width + 2;
         view! {
             <g class=format!("mark {tone}") transform=format!("translate({right} -9)")>
                 <rect width=width height="16" rx="8" />
                 {glyph(icon, 4, 3, 10)}
-                <text x="17" y="11.5">{label}</text>
+                <text x=(width + 11) / 2 y="11.5" text-anchor="middle">{label}</text>
             </g>
         }
         .into_any()
@@ -194,7 +194,7 @@ fn badges(card: &Card) -> Vec<AnyView> {
 fn handle(place: usize, card: &Card, side: Side, is_wired: bool) -> Option<AnyView> {
     let way = <&str>::from(side);
     let (class, text, label) = match card.handle(side)? {
-        Handle::Add(count) => {
+        Handle::Add(count) | Handle::Search(count) => {
             ("handle", format!("+{}", grouped(count.into())), format!("Show {count} more {way} of {}", card.name))
         }
         Handle::Fold => ("handle fold", "−".to_owned(), format!("Fold what is {way} of {}", card.name)),

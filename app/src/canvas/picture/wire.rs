@@ -1,7 +1,7 @@
 use std::{collections::HashSet, fmt::Write};
 
 use catchment_model::{
-    diagram::{Diagram, Difference, Wire, geometry::Point},
+    diagram::{Diagram, Difference, Wire, geometry::CAPTION_LETTERS},
     lineage::Effect,
 };
 use icondata_lu::{LuCircleHelp, LuClock, LuMinus, LuPlus, LuX};
@@ -14,7 +14,6 @@ use crate::{
 };
 
 const ARROW: i32 = 7;
-const CAPTION_LETTERS: usize = 26;
 
 pub fn wires(diagram: &Diagram) -> Vec<AnyView> {
     // The wires into one column mostly share their expression, and it is written once.
@@ -77,7 +76,7 @@ fn line(wire: &Wire) -> String {
 /// What its colour says, said again by a sign halfway across the first gap.
 fn mark(wire: &Wire) -> Option<AnyView> {
     let gap = wire.route.windows(2).find(|pair| pair[0].y != pair[1].y).unwrap_or(&wire.route[..2]);
-    let Point { x, y } = Point { x: (gap[0].x + gap[1].x) / 2, y: (gap[0].y + gap[1].y) / 2 };
+    let (x, y) = ((gap[0].x + gap[1].x) / 2, (gap[0].y + gap[1].y) / 2);
     let sign = match wire.difference {
         Some(Difference::Added) => Some(("good", LuPlus)),
         Some(Difference::Removed) => Some(("bad", LuMinus)),

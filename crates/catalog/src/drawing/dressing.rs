@@ -2,11 +2,13 @@
 
 use catchment_graph::NodeId;
 use catchment_model::{
-    Result,
+    Result, Text,
     diagram::{Bundling, Card, Details, Diagram, Row, Shape},
     limits::{CANVAS_CARDS, CARD_COLUMNS},
     naming::Reference,
 };
+
+use foldhash::{HashMap, HashSet};
 
 use super::{Drawer, sketch::Sketch};
 use crate::{profile::Profile, reading::Sight};
@@ -32,6 +34,9 @@ impl Drawer<'_> {
             };
             diagram.cards.iter_mut().zip(nodes).map(dress).collect()
         });
+        if !self.query.is_full {
+            tell_namesakes_apart(&mut diagram.cards);
+        }
         Ok((diagram, groups))
     }
 
@@ -75,5 +80,29 @@ fn whereabouts(card: &Card) -> String {
         Shape::Folder { connection, schema: Some(_), .. } => format!("Schema in {connection}"),
         Shape::Folder { .. } => "Connection".to_owned(),
         _ => card.key.parse::<Reference>().map(|reference| reference.whereabouts()).unwrap_or_default(),
+    }
+}
+
+/// A compact card shows only a name, so those that share one get their schema before it, or else their connection.
+fn tell_namesakes_apart(cards: &mut [Card]) {
+    let mut namesakes: HashMap<Text, Vec<(&mut Card, Reference)>> = HashMap::default();
+    for card in cards {
+        if let Ok(reference @ Reference::Dataset { .. }) = card.key.parse() {
+            namesakes.entry(card.name.clone()).or_default().push((card, reference));
+        }
+    }
+    let schema =
+        |reference: &Reference| reference.name_and_place().1.rsplit(['.', '/']).next().unwrap_or_default().to_owned();
+    for namesakes in namesakes.into_values().filter(|all| all.len() > 1) {
+        let schemas: HashSet<String> = namesakes.iter().map(|(_, reference)| schema(reference)).collect();
+        let is_enough = schemas.len() == namesakes.len() && !schemas.contains("");
+        for (card, reference) in namesakes {
+            card.name = if is_enough {
+                format!("{}.{}", schema(&reference), card.name)
+            } else {
+                format!("{}: {}", reference.system(), card.name)
+            }
+            .into();
+        }
     }
 }

@@ -3,8 +3,7 @@
 use catchment_graph::NodeId;
 use catchment_model::{
     Error, Result,
-    diagram::{Card, Difference, End, Filter, Handle, Shape},
-    grouped,
+    diagram::{Card, Difference, End, Filter, Handle},
     limits::WALK_NODES,
     lineage::{Effect, Side},
     naming::Reference,
@@ -91,7 +90,10 @@ fn sketch(sight: &Sight, exploration: &Exploration, sieve: &Sieve) -> Sketch {
                     Some(&far) if near != 0 && far != 0 && sight.job_of(&hop.claim) == Some(root) => {}
                     Some(&far) => {
                         let target = side.ends(place.node, hop.far.node).1;
-                        sketch.claim(sight, side.ends(ends[near], ends[far]), place.effect_of(&hop.claim), hop, target);
+                        let (effect, (from, to)) = (place.effect_of(&hop.claim), side.ends(ends[near], ends[far]));
+                        // What chooses a dataset's rows bears on the whole of it.
+                        let to = End { row: to.row.filter(|_| effect != Effect::Indirect), ..to };
+                        sketch.claim(sight, (from, to), effect, hop, target);
                     }
                     None => drop(undrawn.insert(&hop.far)),
                 }
@@ -107,16 +109,17 @@ fn tell_of_undrawn(sketch: &mut Sketch, end: End, side: Side, face: &Face, undra
     let is_trace = sketch.diagram.is_trace;
     let column = sketch.diagram.column(end).cloned();
     let card = &mut sketch.diagram.cards[end.card];
-    let has_more_card = face.is_hub && undrawn > 0;
     if !is_trace {
-        let add = Some(Handle::Add(undrawn)).filter(|_| undrawn > 0 && !has_more_card);
-        *card.handle_mut(side) = add.or((face.is_open || has_more_card).then_some(Handle::Fold));
+        *card.handle_mut(side) = match undrawn {
+            0 => face.is_open.then_some(Handle::Fold),
+            _ if face.is_hub => Some(Handle::Search(undrawn)),
+            _ => Some(Handle::Add(undrawn)),
+        };
     }
-    if has_more_card {
-        let key = format!("more:{}:{}:{}", <&str>::from(side), card.key, column.as_deref().unwrap_or_default());
-        let (name, lies) = (format!("{} more", grouped(undrawn.into())), card.side.or((end.card == 0).then_some(side)));
-        let more = Card::new(key.into(), name.into(), Shape::More { hub: card.key.clone(), column, side });
-        let more = sketch.card(Card { side: lies.filter(|&lies| lies == side), ..more }, None);
+    if face.is_hub && undrawn > 0 {
+        let lies = (end.card == 0 || card.side == Some(side)).then_some(side);
+        let more = Card { side: lies, ..Card::more(&card.key, column, side, undrawn) };
+        let more = sketch.card(more, None);
         sketch.wire(side.ends(end, End { card: more, row: None }), Effect::Direct, Held::ALWAYS).edges = 0;
     }
 }

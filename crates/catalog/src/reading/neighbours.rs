@@ -24,9 +24,11 @@ impl Catalog {
         self.apart(async move |catalog| {
             let hops = catalog.hops(Course::of_nodes(&viewer, query.as_of, Some(hub)), query.side, &[hub]).await?;
             let (text, nodes) = (query.text.trim().to_lowercase(), hops.iter().flatten().map(|(far, _)| *far));
-            let links = catalog.see(&viewer, query.as_of, |sight| {
+            let mut links = catalog.see(&viewer, query.as_of, |sight| {
                 sight.links(nodes.filter(|&id| sight.node(id).key.path.to_lowercase().contains(&text)))
             });
+            let except: HashSet<_> = query.except.iter().collect();
+            links.retain(|link| !except.contains(&link.reference));
             let (total, offset) = (links.len() as u64, query.offset.unwrap_or(0) as usize);
             Ok(Neighbours { links: links.into_iter().skip(offset).take(page_size(None)?).collect(), total })
         })

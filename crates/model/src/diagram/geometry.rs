@@ -18,8 +18,11 @@ pub const NAME_INDENT: i32 = 32;
 pub const PADDING: i32 = 10;
 /// Of the monospace face in which names are set.
 pub const LETTER_WIDTH: f64 = 7.8;
+/// Of the expression on a wire.
+pub const CAPTION_LETTERS: usize = 30;
+pub const CAPTION_LETTER_WIDTH: f64 = 6.6;
 pub const NARROWEST: i32 = 140;
-pub const WIDEST: i32 = 300;
+pub const WIDEST: i32 = 330;
 pub const FULL_WIDTH: i32 = 240;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -11,7 +11,7 @@ use strum::IntoStaticStr;
 
 use self::geometry::{Point, Rect, Size};
 use crate::{
-    NodeKind, NodeLink, Text, Timestamp,
+    NodeKind, NodeLink, Text, Timestamp, grouped,
     health::Trouble,
     lineage::{Authorship, Derivation, Effect, Side},
 };
@@ -107,6 +107,8 @@ pub struct Row {
 pub enum Handle {
     /// Draws this many more neighbours.
     Add(u32),
+    /// Selects the card that stands for this many more neighbours of a hub.
+    Search(u32),
     Fold,
 }
 
@@ -209,6 +211,16 @@ impl Card {
 
     pub fn of(link: &NodeLink) -> Self {
         Self::new(link.reference.clone(), link.name.clone(), Shape::Node(link.kind))
+    }
+
+    /// The card for the neighbours of a hub, or of one of its columns, that are not drawn.
+    pub fn more(hub: &Text, column: Option<Text>, side: Side, count: u32) -> Self {
+        let key = format!("more:{}:{hub}:{}", <&str>::from(side), column.as_deref().unwrap_or_default());
+        Self::new(
+            key.into(),
+            format!("{} more", grouped(count.into())).into(),
+            Shape::More { hub: hub.clone(), column, side },
+        )
     }
 
     pub fn link(&self) -> Option<NodeLink> {

@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 use strum::EnumString;
 
 use crate::{
-    NodeKind, NodeLink, Timestamp,
+    NodeKind, NodeLink, Text, Timestamp,
     labels::LabelKind,
     lineage::{Direction, Side},
     sql::CatalogRequest,
@@ -79,6 +79,9 @@ pub struct NeighboursQuery {
     /// Part of a name or path, in any case.
     #[serde(default)]
     pub text: String,
+    /// The references of those that are drawn anyway.
+    #[serde(default)]
+    pub except: Vec<Text>,
     pub offset: Option<u32>,
 }
 
