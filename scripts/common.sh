@@ -66,5 +66,7 @@ install_browser() {
 # Builds the portal's WebAssembly and styles into target/site. Takes dev or release.
 build_site() {
   say "Building the portal"
-  if [[ "$1" == release ]]; then cargo leptos build --frontend-only --release; else cargo leptos build --frontend-only; fi >&2
+  local options=()
+  [[ "$1" != release ]] || options=(--release --precompress)
+  cargo leptos build --frontend-only ${options[@]+"${options[@]}"} >&2
 }

@@ -117,6 +117,7 @@ test("arrow keys move along edges, and a double click or Shift+Enter starts from
   await expect(canvas.panel).toBeHidden();
   await page.keyboard.press("Shift+Enter");
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("board_pack.parquet");
+  await expect(canvas.titles.first()).toHaveText("board_pack.parquet");
   await canvas.click("supplier_margin", 2);
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("supplier_margin");
   await expect(canvas.card("price_sheet.csv")).toBeAttached();

@@ -33,7 +33,7 @@ test("a tag's page shows where its values flow without it", async ({ page, porta
 test("a dataset's page says when something upstream is failing or deprecated", async ({ page, portal, server, canvas }) => {
   await server.api("PUT", "/api/v1/curation", { reference: "mcp:dataset:(postgres,shop,shop.public.orders)", aspect: "deprecation", value: "Moving" });
   await portal.open(node(MARGIN));
-  await expect(page.getByRole("list", { name: "Trouble upstream" }).getByRole("listitem")).toHaveText([/supplier_quotes.*Checks failed.*1 hop/, /orders.*Deprecated.*3 hops/]);
+  await expect(page.getByRole("list", { name: "Trouble upstream" }).getByRole("listitem")).toHaveText([/supplier_quotes.*Checks failed.*1 hop/s, /orders.*Deprecated.*3 hops/s]);
   await page.getByRole("link", { name: "See it on the canvas" }).click();
   await expect(canvas.card("public.orders").locator(".mark")).toHaveText("Deprecated");
 

@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use catchment_model::Error;
 use icondata_lu::LuSearchX;
 use leptos::prelude::*;
@@ -18,8 +20,7 @@ where
             Err(failure) => failed(&failure),
         })
     };
-    let waiting = || view! { <div role="status" aria-label="Loading" class="m-4 h-4 w-40 animate-pulse rounded bg-sunken"></div> };
-    view! { <Transition fallback=waiting>{content.clone()}</Transition> }.into_any()
+    transition(Arc::new(content), true)
 }
 
 /// For a part of a page that says nothing unless it has an answer. The page's main part tells of any failure.
@@ -29,7 +30,15 @@ where
     V: IntoView + 'static,
 {
     let content = move || answer.get().and_then(Result::ok).map(|value| untrack(|| show(value).into_any()));
-    view! { <Transition>{content.clone()}</Transition> }.into_any()
+    transition(Arc::new(content), false)
+}
+
+/// Not generic, so that the browser is sent one copy of it.
+fn transition(content: Arc<dyn Fn() -> Option<AnyView> + Send + Sync>, shows_waiting: bool) -> AnyView {
+    let waiting = move || {
+        shows_waiting.then(|| view! { <div role="status" aria-label="Loading" class="m-4 h-4 w-40 animate-pulse rounded bg-sunken"></div> })
+    };
+    view! { <Transition fallback=waiting>{move || content()}</Transition> }.into_any()
 }
 
 /// A failure as a sentence.
