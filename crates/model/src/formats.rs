@@ -33,7 +33,7 @@ fn csv(rows: impl Iterator<Item = impl IntoIterator<Item = String>>) -> Vec<u8> 
 }
 
 /// A spreadsheet would run a cell that starts like a formula.
-fn as_text(cell: String) -> String {
+pub fn as_text(cell: String) -> String {
     let is_formula = cell.starts_with(['\t', '\r']) || cell.trim_start().starts_with(['=', '+', '-', '@']);
     if is_formula { format!("'{cell}") } else { cell }
 }

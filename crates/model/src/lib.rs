@@ -21,6 +21,7 @@ pub mod ownership;
 pub mod query;
 pub mod record;
 pub mod run;
+pub mod scripts;
 pub mod search;
 pub mod sql;
 

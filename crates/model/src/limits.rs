@@ -128,3 +128,15 @@ pub const VIEW_DEPTH: usize = 32;
 pub const LISTED_TABLES: usize = 5_000;
 /// What the audit log keeps of one statement, and of its error.
 pub const AUDITED_TEXT_BYTES: usize = 64 << 10;
+
+pub const SCRIPT_BYTES: usize = 256 << 10;
+/// Operations of one run of a script. Its memory and time are a statement's.
+pub const SCRIPT_STEPS: u64 = 20_000_000;
+/// What one run prints. The rest is left out of its log.
+pub const SCRIPT_LOG_BYTES: usize = 64 << 10;
+/// Files that one run exports.
+pub const SCRIPT_EXPORTS: usize = 16;
+/// Scripts that run at one time; more wait.
+pub const SCRIPT_WORKERS: usize = 2;
+/// Runs under way or waiting; more are answered with 503.
+pub const OPEN_RUNS: u64 = 256;

@@ -51,7 +51,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
         statement_time: Duration::from_secs(args.statement_timeout.into()),
     };
     let engine = Engine::open(catalog.clone(), settings).await?;
-    let sign_ins = if args.demo { demo::install(&catalog).await? } else { Vec::new() };
+    let sign_ins = if args.demo { demo::install(&engine).await? } else { Vec::new() };
     let setup = catalog.offer_setup().await?;
     let router = http::router(engine.clone());
 

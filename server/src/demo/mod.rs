@@ -1,10 +1,13 @@
-//! A sample company, ACME. Its catalog is made as any other would be: from a week of OpenLineage events.
+//! A sample company, ACME. Its catalog is made as any other would be: by statements, files and a script that run here,
+//! and by a week of OpenLineage events from the pipelines that run elsewhere.
 
 mod events;
 mod stewardship;
+mod warehouse;
 
 use anyhow::ensure;
-use catchment_catalog::{Catalog, Viewer, generate_password};
+use catchment_catalog::{Viewer, generate_password};
+use catchment_engine::Engine;
 use catchment_intake::openlineage::observe;
 use catchment_model::{
     Timestamp,
@@ -23,17 +26,23 @@ pub struct SignIn {
 }
 
 /// Fills an empty store. On each start it gives the demo's users new passwords.
-pub async fn install(catalog: &Catalog) -> anyhow::Result<Vec<SignIn>> {
+pub async fn install(engine: &Engine) -> anyhow::Result<Vec<SignIn>> {
+    let catalog = &engine.catalog;
     let admin = catalog.operator().await?;
     if !catalog.personas(&admin)?.contains_key(ANALYST) {
         let is_unused = catalog.connections(&admin).await?.is_empty() && !catalog.admin_can_sign_in();
         ensure!(is_unused, "--demo needs a store that is not in use; give it another --data");
-        fill(catalog, &admin).await?;
+        fill(engine, &admin).await?;
     }
     let users = [
         ("admin", "admin", vec!["team:platform".to_owned()], "sees and does everything"),
         ("steward", STEWARD, vec!["team:analytics".to_owned()], "sees and curates everything"),
-        ("analyst", ANALYST, vec!["team:merchandising".to_owned()], "sees only the warehouse"),
+        (
+            "analyst",
+            ANALYST,
+            vec!["team:merchandising".to_owned()],
+            "sees only warehouse and scratch, so chains stop there",
+        ),
     ];
     let mut sign_ins = Vec::new();
     for (user, persona, owners, note) in users {
@@ -50,7 +59,8 @@ pub async fn install(catalog: &Catalog) -> anyhow::Result<Vec<SignIn>> {
     Ok(sign_ins)
 }
 
-async fn fill(catalog: &Catalog, admin: &Viewer) -> anyhow::Result<()> {
+async fn fill(engine: &Engine, admin: &Viewer) -> anyhow::Result<()> {
+    let catalog = &engine.catalog;
     let company = events::Company::acme()?;
     for (name, system) in &company.systems {
         let settings = ConnectionSettings {
@@ -65,6 +75,7 @@ async fn fill(catalog: &Catalog, admin: &Viewer) -> anyhow::Result<()> {
         let observations = night.iter().map(|event| observe(event.to_string().as_bytes())).collect::<Result<_, _>>()?;
         catalog.record(admin, observations).await?.into_iter().collect::<Result<(), _>>()?;
     }
+    warehouse::build(engine, admin).await?;
     stewardship::curate(catalog, admin).await?;
     let persona = |connections: &[&str], can: &[Action]| Persona {
         connections: connections.iter().map(ToString::to_string).collect(),
@@ -73,5 +84,7 @@ async fn fill(catalog: &Catalog, admin: &Viewer) -> anyhow::Result<()> {
     catalog
         .put_persona(admin, STEWARD, &persona(&["*"], &[Action::Read, Action::Query, Action::Curate, Action::Ingest]))
         .await?;
-    Ok(catalog.put_persona(admin, ANALYST, &persona(&["warehouse", "dbt"], &[Action::Read])).await?)
+    Ok(catalog
+        .put_persona(admin, ANALYST, &persona(&["warehouse", "dbt", "scratch"], &[Action::Read, Action::Query]))
+        .await?)
 }

@@ -31,6 +31,21 @@ pub async fn curate(catalog: &Catalog, admin: &Viewer) -> Result<()> {
             json!("The merchandising department that a product rolls up to."),
         ),
         ("mcp:column:(trino,warehouse,dw.raw.products,department)", Aspect::GlossaryTerms, json!(["Department"])),
+        (
+            "mcp:column:(embedded,acme,warehouse.public.categories,department)",
+            Aspect::Description,
+            json!("The merchandising department that a category rolls up to."),
+        ),
+        (
+            "mcp:column:(embedded,acme,warehouse.public.categories,department)",
+            Aspect::GlossaryTerms,
+            json!(["Department"]),
+        ),
+        (
+            "mcp:column:(embedded,scratch,scratch.uploads.admin_supplier_margin_by_category,margin_projected_pct)",
+            Aspect::Description,
+            json!("Gross margin if the quoted cost replaced today's, at the same price."),
+        ),
         ("mcp:column:(trino,warehouse,dw.core.sales,revenue)", Aspect::GlossaryTerms, json!(["Revenue"])),
         ("mcp:dataset:(trino,warehouse,dw.core.sales)", Aspect::Domain, json!("Sales")),
         ("mcp:dataset:(trino,warehouse,dw.core.sales)", Aspect::Documents, runbook),

@@ -1,6 +1,7 @@
 //! Who is asking, and what they may see and do.
 
 mod directory;
+mod others_work;
 mod reach;
 mod secrets;
 mod setup;

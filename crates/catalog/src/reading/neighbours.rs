@@ -2,7 +2,7 @@
 
 use catchment_graph::NodeId;
 use catchment_model::{
-    Result,
+    NodeLink, Result,
     corrections::Corrected,
     diagram::{Neighbours, NeighboursQuery},
     limits::page_size,
@@ -18,6 +18,13 @@ use crate::{
 };
 
 impl Catalog {
+    /// What a job or script writes.
+    pub fn written_by(&self, viewer: &Viewer, reference: &str) -> Result<Vec<NodeLink>> {
+        let (job, _) = self.locate(viewer, None, reference)?;
+        Ok(self
+            .see(viewer, None, |sight| sight.links(sight.memory.graph.authored_by(job).map(|(_, target, _)| target))))
+    }
+
     pub async fn neighbours(&self, viewer: &Viewer, query: NeighboursQuery) -> Result<Neighbours> {
         let (hub, _) = self.locate(viewer, query.as_of, &query.reference)?;
         let viewer = viewer.clone();

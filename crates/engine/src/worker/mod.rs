@@ -7,6 +7,7 @@
 
 mod pool;
 mod process;
+pub mod script;
 pub mod sql;
 
 use std::path::PathBuf;
@@ -36,6 +37,7 @@ struct Setup {
 #[derive(Serialize, Deserialize)]
 pub enum Job {
     Sql(sql::Job),
+    Script(script::Job),
 }
 
 /// From the worker to the server.

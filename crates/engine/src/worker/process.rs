@@ -3,24 +3,29 @@
 use std::{
     io::Write,
     process::exit,
-    sync::mpsc::{self, Receiver},
+    sync::{
+        Arc,
+        mpsc::{self, Receiver},
+    },
     thread,
     time::Duration,
 };
 
 use catchment_catalog::fault;
 use catchment_model::{Error, Result};
+use parking_lot::Mutex;
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{Job, Message, OUT_OF_MEMORY, Setup, sql};
+use super::{Job, Message, OUT_OF_MEMORY, Setup, script, sql};
 
 /// Plans are walked recursively. Only the part of a stack that is used takes memory.
 pub const STACK_BYTES: usize = 64 << 20;
 const MEMORY_CHECK_INTERVAL: Duration = Duration::from_millis(20);
 
 /// The server, as a job sees it.
+#[derive(Clone)]
 pub struct Server {
-    lines: Receiver<String>,
+    lines: Arc<Mutex<Receiver<String>>>,
 }
 
 /// Does one job after another, until the server ends.
@@ -39,6 +44,7 @@ fn work() -> Result<()> {
     loop {
         match server.receive()? {
             Job::Sql(job) => server.finish(sql.run(&server, job), limit),
+            Job::Script(job) => server.finish(script::run(&server, &setup.scratch, job), limit),
         }
     }
 }
@@ -57,11 +63,11 @@ impl Server {
             // The server has gone, so whatever is under way is for nobody.
             exit(0)
         });
-        Self { lines }
+        Self { lines: Arc::new(Mutex::new(lines)) }
     }
 
     fn receive<T: DeserializeOwned>(&self) -> Result<T> {
-        fault::from_json(&self.lines.recv().map_err(fault::internal)?)
+        fault::from_json(&self.lines.lock().recv().map_err(fault::internal)?)
     }
 
     fn finish(&self, outcome: Result<impl Serialize>, limit: usize) {

@@ -11,7 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use catchment_graph::NodeId;
 use catchment_model::{
-    Result, Timestamp,
+    NodeKind, Result, Timestamp,
     facts::{Authority, Fact},
     lineage::{Side, WriterKind},
     observation::Lifecycle,
@@ -171,10 +171,16 @@ async fn add_jobs_of_retired(commit: &Commit<'_>, batch: &Batch, jobs: &mut BTre
     let memory = draft.memory.read();
     for (name, reporter) in names {
         let edges = [Side::Upstream, Side::Downstream].into_iter().flat_map(|side| memory.graph.edges(name, side));
-        let writers = edges.filter(|(_, claim)| claim.writer_kind == WriterKind::OpenLineage);
+        let writers =
+            edges.filter(|(_, claim)| matches!(claim.writer_kind, WriterKind::OpenLineage | WriterKind::Script));
         let watching = watchers.iter().filter(|row| NodeId::from(row.node) == name).map(|row| row.job.into());
         for job in writers.filter_map(|(_, claim)| claim.writer_node).chain(watching) {
-            let writer = || Writer::of_node(WriterKind::OpenLineage, job, reporter.clone());
+            let kind = if memory.node(job).link.kind == NodeKind::Script {
+                WriterKind::Script
+            } else {
+                WriterKind::OpenLineage
+            };
+            let writer = || Writer::of_node(kind, job, reporter.clone());
             let news = jobs.entry(job).or_insert_with(|| JobNews::new(&writer()));
             news.reporters.push(reporter.clone());
             news.needs_all_runs = true;
