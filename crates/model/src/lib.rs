@@ -7,6 +7,7 @@ pub mod corrections;
 pub mod curation;
 pub mod diagram;
 pub mod facts;
+pub mod files;
 pub mod formats;
 pub mod health;
 pub mod history;

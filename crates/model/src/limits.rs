@@ -80,6 +80,21 @@ pub const LONGEST_SIGN_IN_WAIT: Duration = Duration::from_secs(5 * 60);
 pub const SESSION_LIFETIME: Duration = Duration::from_secs(14 * 24 * 60 * 60);
 pub const SETUP_LINK_LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
 
+/// One version of a file.
+pub const FILE_BYTES: u64 = 4 << 30;
+/// All that an xlsx file holds, unpacked.
+pub const WORKBOOK_BYTES: u64 = 1 << 30;
+/// One row of a file that is read as a table.
+pub const FILE_ROW_BYTES: usize = 8 << 20;
+pub const FILE_COLUMNS: usize = 2_000;
+/// Rows times columns, the empty cells included.
+pub const FILE_CELLS: u64 = 4_000_000_000;
+/// Rows at the top of a file among which its header is looked for, and rows that can be left out at its end.
+pub const FILE_MARGIN_ROWS: usize = 100;
+pub const PREVIEW_ROWS: usize = 20;
+/// A longer value loses its middle in a preview.
+pub const PREVIEW_CHARS: usize = 200;
+
 /// The page size for a caller who asked for `limit` items.
 pub fn page_size(limit: Option<u32>) -> crate::Result<usize> {
     match limit.unwrap_or(DEFAULT_PAGE_ITEMS) {

@@ -1,0 +1,118 @@
+//! Reads a file as a typed table, in bounded memory. One pass weighs every cell to settle the types, and a second
+//! builds the rows. Where the file allows two readings, it asks for an option instead of choosing.
+
+mod batches;
+mod delimited;
+mod evidence;
+mod footer;
+mod header;
+mod json_lines;
+mod lines;
+mod numbers;
+mod parquet;
+mod rows;
+mod survey;
+mod times;
+mod typing;
+mod values;
+mod workbook;
+
+use std::{path::Path, sync::Arc};
+
+use catchment_model::{
+    Result,
+    files::{FileColumn, Format, Outline, Preview, ReadOptions},
+    limits::{PREVIEW_CHARS, PREVIEW_ROWS},
+    shortened,
+};
+use datafusion::arrow::{
+    array::{Array, RecordBatch},
+    datatypes::{DataType, Field, Schema, SchemaRef},
+    util::display::array_value_to_string,
+};
+
+use self::{
+    delimited::Delimited, json_lines::JsonLines, lines::TextFile, parquet::ParquetFile, rows::Source, survey::Plan,
+    workbook::Sheet,
+};
+use crate::fault;
+
+/// A file whose table is known, and whose rows are yet to be read.
+pub struct Reader<'a> {
+    pub outline: Outline,
+    pub schema: SchemaRef,
+    rows: Rows<'a>,
+}
+
+enum Rows<'a> {
+    Spelt(Box<dyn Source + 'a>, Plan),
+    Typed(Box<ParquetFile>),
+}
+
+impl<'a> Reader<'a> {
+    pub fn open(path: &'a Path, format: Format, options: &ReadOptions) -> Result<Self> {
+        let text = || TextFile::new(path, options.encoding.as_deref());
+        match format {
+            Format::Csv | Format::Tsv => {
+                let usual = if format == Format::Tsv { b'\t' } else { b',' };
+                let source = Delimited::open(text()?, options.delimiter.as_deref(), usual)?;
+                // Semicolons are what spreadsheets save where the comma is the decimal mark.
+                let points_are_decimal = source.delimiter != b';';
+                Self::survey(source, options, points_are_decimal)
+            }
+            Format::Jsonl => Self::survey(JsonLines::new(text()?), options, true),
+            Format::Xlsx => Self::survey(Sheet::open(path, options.sheet.as_deref())?, options, false),
+            Format::Parquet => {
+                let file = ParquetFile::open(path)?;
+                let (headings, types) = file.columns();
+                let columns = header::names(headings)?.into_iter().zip(types).collect();
+                Ok(Self::new(columns, file.rows(), Vec::new(), Rows::Typed(file.into())))
+            }
+        }
+    }
+
+    pub fn read(self, mut take: impl FnMut(RecordBatch) -> Result<()>) -> Result<()> {
+        self.rows.read(&self.schema, self.outline.rows, &mut take)
+    }
+
+    pub fn preview(self) -> Result<Preview> {
+        let mut first_rows = Vec::new();
+        self.rows.read(&self.schema, self.outline.rows.min(PREVIEW_ROWS as u64), &mut |batch| {
+            for row in 0..batch.num_rows() {
+                first_rows.push(batch.columns().iter().map(|column| shown(column, row)).collect::<Result<_>>()?);
+            }
+            Ok(())
+        })?;
+        Ok(Preview { outline: self.outline, first_rows })
+    }
+
+    fn survey(mut source: impl Source + 'a, options: &ReadOptions, points_are_decimal: bool) -> Result<Self> {
+        let plan = survey::plan(&mut source, options, points_are_decimal)?;
+        let columns = plan.columns.iter();
+        let columns = columns.map(|column| ((column.heading.clone(), column.name.clone()), column.data_type.clone()));
+        Ok(Self::new(columns.collect(), plan.rows, plan.notes.clone(), Rows::Spelt(Box::new(source), plan)))
+    }
+
+    fn new(columns: Vec<((String, String), DataType)>, count: u64, notes: Vec<String>, rows: Rows<'a>) -> Self {
+        let described = columns.into_iter().map(|((heading, name), data_type)| {
+            let column = FileColumn { name, heading, data_type: data_type.to_string() };
+            (Field::new(&column.name, data_type, true), column)
+        });
+        let (fields, columns): (Vec<_>, Vec<_>) = described.unzip();
+        Self { outline: Outline { columns, rows: count, notes }, schema: Arc::new(Schema::new(fields)), rows }
+    }
+}
+
+impl Rows<'_> {
+    fn read(self, schema: &SchemaRef, count: u64, take: &mut dyn FnMut(RecordBatch) -> Result<()>) -> Result<()> {
+        match self {
+            Self::Spelt(mut source, plan) => batches::build(&mut *source, &plan, schema, count, take),
+            Self::Typed(file) => file.read(schema, count, take),
+        }
+    }
+}
+
+fn shown(column: &dyn Array, row: usize) -> Result<Option<String>> {
+    let text = column.is_valid(row).then(|| array_value_to_string(column, row)).transpose().map_err(fault::internal)?;
+    Ok(text.map(|text| shortened(&text, PREVIEW_CHARS)))
+}
