@@ -3,6 +3,7 @@
 //! A released migration never changes. The meaning of each column is documented on its entity in `catchment-catalog`.
 
 mod m0001_catalog;
+mod m0003_files;
 
 pub use sea_orm_migration::MigratorTrait;
 use sea_orm_migration::prelude::*;
@@ -11,7 +12,7 @@ pub struct Migrator;
 
 impl MigratorTrait for Migrator {
     fn migrations() -> Vec<Box<dyn MigrationTrait>> {
-        vec![Box::new(m0001_catalog::Migration)]
+        vec![Box::new(m0001_catalog::Migration), Box::new(m0003_files::Migration)]
     }
 }
 

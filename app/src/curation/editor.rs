@@ -138,7 +138,7 @@ async fn save(edit: Edit, draft: KeptDraft) -> Answer<()> {
     if matches!(failure.0, Error::Conflict(_)) {
         let record = api::fetch(FetchQuery { reference: reference.clone(), depth: Some(1), as_of: None }).await?;
         let notes = match reference.parse() {
-            Ok(Reference::Dataset { column: Some(name), .. }) => {
+            Ok(Reference::Dataset { column: Some(name), .. } | Reference::Titled { column: Some(name), .. }) => {
                 record.columns.iter().find(|column| column.name == name).map(|column| column.own_notes())
             }
             _ => Some(record.notes),

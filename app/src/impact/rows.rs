@@ -24,7 +24,10 @@ pub fn Rows(rows: Vec<ImpactRow>, total: u64, side: Side) -> impl IntoView {
     }
 }
 
-fn row(ImpactRow { link, column, hops, effect, owners, job, path, .. }: ImpactRow, side: Side) -> impl IntoView {
+fn row(
+    ImpactRow { link, column, hops, effect, owners, job, path, path_names, .. }: ImpactRow,
+    side: Side,
+) -> impl IntoView {
     let remark = match effect {
         Effect::Direct => None,
         _ if link.kind.is_process() => None,
@@ -37,6 +40,7 @@ fn row(ImpactRow { link, column, hops, effect, owners, job, path, .. }: ImpactRo
         view! { <a class="name -ml-1.5 hover:text-accent hover:underline" href=href>{format!(".{}", shortened(&name, 40))}</a> }
     });
     let owners = owners.join(", ");
+    let path: Vec<_> = path.into_iter().zip(path_names).collect();
     let by = job.map(|job| view! { <p class="text-xs text-muted">"by "<a class="hover:text-accent hover:underline" href=urls::node(&job.reference)>{shortened(&job.name, 48)}</a></p> });
     view! {
         <tr>
@@ -56,13 +60,11 @@ fn row(ImpactRow { link, column, hops, effect, owners, job, path, .. }: ImpactRo
 }
 
 /// From the start to the step before the row, with arrows that point the way the data goes.
-fn way(path: &[Text], hops: usize, side: Side) -> impl IntoView + use<> {
+fn way(path: &[(Text, String)], hops: usize, side: Side) -> impl IntoView + use<> {
     let arrow = side.far_end(" ← ", " → ");
-    let step = |reference: &Text| {
-        let parsed = reference.parse::<Reference>().ok();
-        let name = parsed.as_ref().map(Reference::short_name).unwrap_or_default();
-        let page = parsed.map(|parsed| urls::node(&parsed.without_column().to_string()));
-        view! { <a class="hover:text-accent hover:underline" href=page title=whereabouts(reference)>{shortened(&name, 48)}</a><span class="text-muted">{arrow}</span> }
+    let step = |(reference, name): &(Text, String)| {
+        let page = reference.parse::<Reference>().ok().map(|parsed| urls::node(&parsed.without_column().to_string()));
+        view! { <a class="hover:text-accent hover:underline" href=page title=whereabouts(reference)>{shortened(name, 48)}</a><span class="text-muted">{arrow}</span> }
     };
     let (earlier, last) = path.split_at(path.len().saturating_sub(STEPS_SHOWN));
     let folded = (hops > last.len()).then(|| {

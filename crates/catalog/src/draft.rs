@@ -6,7 +6,7 @@ use catchment_graph::NodeId;
 use catchment_model::{
     NodeKind, Timestamp,
     history::Change,
-    naming::{Address, Name, Reference, System},
+    naming::{Address, Name, Reference, System, Titled},
 };
 use foldhash::HashMap;
 use parking_lot::RwLock;
@@ -106,9 +106,10 @@ impl Draft {
         heard.max().is_some_and(|(_, exists)| !exists)
     }
 
-    /// The node of this name, added along with its connection if need be.
-    pub fn resolve(&mut self, name: Name) -> NodeId {
-        match name {
+    /// The node of this name, added along with its connection if need be. A titled node makes no connection, so it
+    /// may have nowhere to go.
+    pub fn resolve(&mut self, name: Name) -> Option<NodeId> {
+        Some(match name {
             Name::Job { namespace, name } => {
                 let connection = self.connection_at(Address::parse(&namespace));
                 self.find_or_add(connection, &Reference::Job { namespace, name }, NodeKind::Job)
@@ -122,7 +123,8 @@ impl Draft {
                 let kind = known.platform().usual_kind(&path);
                 self.find_or_add(connection, &known.reference(path), kind)
             }
-        }
+            Name::Titled(titled) => self.find_or_add_titled(&titled)?,
+        })
     }
 
     /// A dataset's namesake on the connection that its own turned out to be.
@@ -239,13 +241,20 @@ impl Draft {
 
     fn find_or_add(&mut self, connection: ConnectionId, reference: &Reference, kind: NodeKind) -> NodeId {
         let key = NodeKey::of(reference);
-        if let Some(known) = self.memory.read().find(connection, &key) {
-            return known;
-        }
-        *self.added_names.entry((connection, key)).or_insert_with_key(|(_, key)| {
-            self.added.push(Node::new(reference, key.clone(), kind, connection, self.moment));
-            NodeId(self.first_added + self.added.len() as u32 - 1)
-        })
+        let known = self.find(connection, key.clone());
+        known.unwrap_or_else(|| self.add(Node::new(reference, key, kind, connection, self.moment)))
+    }
+
+    fn find_or_add_titled(&mut self, titled: &Titled) -> Option<NodeId> {
+        let node = self.connections.named(&titled.connection)?.titled(titled, self.moment);
+        Some(self.find(node.connection, node.key.clone()).unwrap_or_else(|| self.add(node)))
+    }
+
+    fn add(&mut self, node: Node) -> NodeId {
+        let id = NodeId(self.first_added + self.added.len() as u32);
+        self.added_names.insert((node.connection, node.key.clone()), id);
+        self.added.push(node);
+        id
     }
 }
 

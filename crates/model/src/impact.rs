@@ -6,7 +6,6 @@ use utoipa::{IntoParams, ToSchema};
 use crate::{
     NodeKind, NodeLink, Text, Timestamp, counted,
     lineage::{Effect, Side},
-    naming::Reference,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, IntoParams)]
@@ -67,6 +66,8 @@ pub struct ImpactRow {
     pub job: Option<NodeLink>,
     /// References, from the start to the step before this row. Of a long path, only the end is given.
     pub path: Vec<Text>,
+    /// The same steps by name: `orders`, or `orders.id`.
+    pub path_names: Vec<String>,
 }
 
 /// Counts over the rows on all pages.
@@ -101,13 +102,13 @@ pub struct Found {
 impl ImpactRow {
     /// `orders`, or `orders.id`
     pub fn name(&self) -> String {
-        self.column.as_ref().map_or_else(|| self.link.name.to_string(), |column| format!("{}.{column}", self.link.name))
+        self.link.name_with(self.column.as_deref())
     }
 
     /// `orders > sales > margin`, with arrows that point the way the data goes.
     pub fn path_in_words(&self, side: Side) -> String {
         let cut = (self.path.len() < self.hops as usize).then(|| "…".to_owned());
-        let steps = self.path.iter().filter_map(|step| Some(step.parse::<Reference>().ok()?.short_name()));
+        let steps = self.path_names.iter().cloned();
         Vec::from_iter(cut.into_iter().chain(steps).chain([self.name()])).join(side.far_end(" < ", " > "))
     }
 }

@@ -220,6 +220,9 @@ pub struct Edge {
     pub writer_kind: WriterKind,
     /// The job, script or call that wrote it. Null when that is out of the reader's reach.
     pub writer_ref: Option<Text>,
+    /// The writer's title, if its reference is only an id.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub writer_title: Option<Text>,
     /// The user it was recorded as. Null when the writer is out of the reader's reach.
     pub written_by: Option<Text>,
     /// When it was last seen.
@@ -240,6 +243,7 @@ pub struct Edge {
 pub struct Authorship {
     pub writer_kind: WriterKind,
     pub writer_ref: Option<Text>,
+    pub writer_title: Option<Text>,
     pub written_by: Option<Text>,
     /// None for SQL that was only pasted.
     pub written_at: Option<Timestamp>,
@@ -247,8 +251,8 @@ pub struct Authorship {
 
 impl Edge {
     pub fn authorship(&self) -> Authorship {
-        let (writer_ref, written_by) = (self.writer_ref.clone(), self.written_by.clone());
-        Authorship { writer_kind: self.writer_kind, writer_ref, written_by, written_at: Some(self.written_at) }
+        let Self { writer_kind, writer_ref, writer_title, written_by, written_at, .. } = self.clone();
+        Authorship { writer_kind, writer_ref, writer_title, written_by, written_at: Some(written_at) }
     }
 
     /// The end that is nearer to the root of the walk, then the other.
@@ -261,7 +265,8 @@ impl Authorship {
     /// The writer as people know it: a job's name, or else its kind.
     pub fn label(&self) -> String {
         match self.writer_ref.as_deref().map(|text| (text.parse::<Reference>(), text)) {
-            Some((Ok(reference), _)) => reference.name_and_place().0.to_owned(),
+            Some((Ok(reference), _)) => self.writer_title.as_deref().unwrap_or(reference.name_and_place().0).to_owned(),
+            Some((Err(_), _)) if self.writer_kind == WriterKind::Registration => self.writer_kind.label().to_owned(),
             Some((Err(_), reason)) if self.writer_kind == WriterKind::Manual => {
                 format!("{}: {reason}", self.written_by.as_deref().unwrap_or("a steward"))
             }

@@ -66,3 +66,10 @@ pub struct NodeLink {
     #[serde(rename = "type")]
     pub kind: NodeKind,
 }
+
+impl NodeLink {
+    /// `orders`, or with a column `orders.id`
+    pub fn name_with(&self, column: Option<&str>) -> String {
+        column.map_or_else(|| self.name.to_string(), |column| format!("{}.{column}", self.name))
+    }
+}

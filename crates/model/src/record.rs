@@ -90,6 +90,8 @@ impl RecordColumn {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Lender {
     pub source_dataset: Text,
+    /// What people call that dataset.
+    pub source_name: Text,
     pub source_column: String,
     pub hops: u32,
     /// `name_exact` or `column_lineage`

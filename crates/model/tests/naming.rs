@@ -1,6 +1,6 @@
 use catchment_model::{
     Timestamp,
-    naming::{Address, Name, Path, Reference, System},
+    naming::{Address, Name, Path, Reference, Shelf, System},
 };
 use proptest::{prelude::*, test_runner::RngSeed};
 
@@ -68,7 +68,8 @@ proptest! {
             path: Path::new(&parts[3..]).unwrap(),
             column: is_column.then(|| parts[2].clone()),
         };
-        for reference in [dataset, Reference::Job { namespace: parts[0].clone(), name: parts[1].clone() }] {
+        let titled = Reference::Titled { shelf: Shelf::Exports, id: parts[0].clone(), column: is_column.then(|| parts[2].clone()) };
+for reference in [dataset, titled, Reference::Job { namespace: parts[0].clone(), name: parts[1].clone() }] {
             prop_assert_eq!(reference.to_string().parse::<Reference>().unwrap(), reference);
         }
     }

@@ -37,7 +37,7 @@ fn a_column_shows_what_it_lacks_from_its_nearest_namesake_within_two_hops() {
         (&shown["description"], &shown["glossary_terms"], &shown["tags"]),
         (&json!("Lent."), &json!(["Department"]), &json!([]))
     );
-    let lender = json!({ "source_dataset": table("vault/mid"), "source_column": "DEPT", "hops": 2, "match_method": "name_exact", "aspects": ["description", "glossary_terms"] });
+    let lender = json!({ "source_dataset": table("vault/mid"), "source_name": "mid", "source_column": "DEPT", "hops": 2, "match_method": "name_exact", "aspects": ["description", "glossary_terms"] });
     assert_eq!(shown["inherited_from"], lender);
 
     server.curate(&column("vault/mid", "dept"), "description", json!("Improved."));

@@ -121,11 +121,7 @@ fn Row(column: RecordColumn, here: Here, is_open: Memo<bool>) -> impl IntoView {
 
 #[component]
 fn Borrowed(lender: Lender) -> impl IntoView {
-    let Lender { source_dataset, source_column, hops, aspects, .. } = lender;
-    let dataset = source_dataset
-        .parse::<Reference>()
-        .map(|reference| reference.name_and_place().0.to_owned())
-        .unwrap_or_default();
+    let Lender { source_dataset, source_name, source_column, hops, aspects, .. } = lender;
     let what = if aspects.contains(&Aspect::Description) { "Borrowed from " } else { "Terms borrowed from " };
     view! {
         <p class="flex items-baseline gap-1 text-xs text-muted">
@@ -137,7 +133,7 @@ fn Borrowed(lender: Lender) -> impl IntoView {
                     title=whereabouts(&source_dataset)
                     href=urls::with("/node", &[("ref", &source_dataset), ("column", &source_column)])
                 >
-                    {format!("{dataset}.{source_column}")}
+                    {format!("{source_name}.{source_column}")}
                 </a> {format!(", {} upstream", counted(hops, "hop"))}
             </span>
         </p>

@@ -46,7 +46,7 @@ impl Sight<'_> {
             let key = &self.node(id).key;
             // A schema and a table: a bare name says too little.
             if let Some((dot, _)) =
-                key.path.rmatch_indices('.').next().filter(|_| key.is_dataset && self.is_present(id))
+                key.path.rmatch_indices('.').next().filter(|_| key.is_dataset() && self.is_present(id))
             {
                 let start = key.path[..dot].rfind('.').map_or(0, |before| before + 1);
                 by_ending.entry(key.path[start..].to_lowercase()).or_default().push(id);

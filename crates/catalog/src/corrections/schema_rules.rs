@@ -204,10 +204,10 @@ impl Schema {
 
     fn namesake(&self, draft: &Draft, id: NodeId, there: &Self) -> Option<NodeId> {
         let key = draft.with_node(id, |node| {
-            (node.connection == self.connection && node.key.is_dataset).then(|| node.key.path.clone())
+            (node.connection == self.connection && node.key.is_dataset()).then(|| node.key.path.clone())
         })?;
         let rest = key.strip_prefix(&self.start)?;
         let rest = if there.platform.ignores_case { rest.to_lowercase() } else { rest.to_owned() };
-        draft.find(there.connection, NodeKey { is_dataset: true, path: format!("{}{rest}", there.start).into() })
+        draft.find(there.connection, NodeKey::dataset(format!("{}{rest}", there.start)))
     }
 }

@@ -58,7 +58,7 @@ impl Drawer<'_> {
         }
         let has_fold_out = !is_trace && matches!(card.shape, Shape::Node(kind) if !kind.is_process());
         card.details = Some(Box::new(Details {
-            whereabouts: whereabouts(card),
+            whereabouts: node.map_or_else(|| whereabouts(card), |node| sight.memory.whereabouts(node)),
             owners: profile.notes.owners,
             written_at: node.and_then(|node| sight.last_written(node)).map(|written| written.at),
             columns: has_fold_out.then_some(columns.len() as u32),

@@ -149,6 +149,12 @@ impl<'a> Script<'a> {
 }
 
 fn claim(edge: Option<&ColumnEdge>) -> WireClaim {
-    let authorship = Authorship { writer_kind: WriterKind::Sql, writer_ref: None, written_by: None, written_at: None };
+    let authorship = Authorship {
+        writer_kind: WriterKind::Sql,
+        writer_ref: None,
+        writer_title: None,
+        written_by: None,
+        written_at: None,
+    };
     WireClaim { authorship, how: edge.map(|edge| edge.how), expression: edge.and_then(|edge| edge.expression.clone()) }
 }

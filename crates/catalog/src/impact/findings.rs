@@ -102,8 +102,10 @@ impl Findings {
     pub fn page(&self, sight: &Sight, offset: usize, size: usize) -> Vec<ImpactRow> {
         let spell_out = |row: &Row| {
             let way_back = self.spread.way_back(row.from).take(PATH_STEPS);
-            let mut path: Vec<Text> = way_back.map(|step| sight.reference(&step.place)).collect();
-            path.reverse();
+            let mut places: Vec<_> = way_back.map(|step| &step.place).collect();
+            places.reverse();
+            let names =
+                places.iter().map(|place| sight.node(place.node).link.name_with(place.column_name().as_deref()));
             ImpactRow {
                 link: sight.node(row.node).link.clone(),
                 column: row.column.as_ref().map(|name| name.spelling.clone()),
@@ -112,7 +114,8 @@ impl Findings {
                 connection: sight.connection_name(row.node).clone(),
                 owners: self.owners.get(&row.node).cloned().unwrap_or_default(),
                 job: row.job.filter(|&job| job != row.node).map(|job| sight.node(job).link.clone()),
-                path,
+                path: places.iter().map(|place| sight.reference(place)).collect(),
+                path_names: names.collect(),
             }
         };
         self.rows.iter().skip(offset).take(size).map(spell_out).collect()

@@ -1,9 +1,11 @@
 use catchment_model::{
     Result, Text, Timestamp,
-    naming::{Address, Path, Platform, Reference},
+    naming::{Address, Path, Platform, Reference, Titled},
 };
 use foldhash::HashMap;
+use sha2::{Digest, Sha256};
 
+use super::{Node, NodeKey};
 use crate::{fault, store::tables::connection};
 
 /// Connections are numbered from zero and never removed.
@@ -97,6 +99,16 @@ impl Connection {
     /// The reference of a dataset on this connection.
     pub fn reference(&self, path: Path) -> Reference {
         Reference::Dataset { kind: self.kind.clone(), connection: self.name.to_string(), path, column: None }
+    }
+
+    /// A titled node as it would be on this connection. Its id follows from its place, so writers who race to make it
+    /// agree on its reference.
+    pub fn titled(&self, Titled { shelf, title, .. }: &Titled, moment: Timestamp) -> Node {
+        let key = NodeKey::titled(self.platform(), *shelf, title);
+        let hash = hex::encode(Sha256::digest(format!("{}\0{}", self.name, key.path)));
+        let id = [0..8, 8..12, 12..16, 16..20, 20..32].map(|part| &hash[part]).join("-");
+        let reference = Reference::Titled { shelf: *shelf, id, column: None };
+        Node::new(&reference, key, shelf.kind(), self.id, moment).with_title(title)
     }
 
     pub fn from_row(row: connection::Model) -> Result<Self> {

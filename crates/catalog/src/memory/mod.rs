@@ -16,7 +16,7 @@ use catchment_model::{Result, Text, Timestamp, lineage::WriterKind};
 pub use connections::{Connection, ConnectionId, Connections};
 use foldhash::{HashMap, HashSet};
 pub use links::{Link, LinkKind, Links};
-pub use node::{Node, NodeKey, Outcome, Retirement, Written};
+pub use node::{Family, Node, NodeKey, Outcome, Retirement, Written};
 pub use revision::Revision;
 pub use rhythm::Rhythm;
 pub use rules::{Columns, Rule, RuleBody, Rules};
@@ -35,6 +35,8 @@ pub struct Memory {
     pub graph: Index<Node, Claim>,
     /// Ordered, so that a connection can be listed as it stands.
     names: HashMap<ConnectionId, BTreeMap<NodeKey, NodeId>>,
+    /// The nodes whose references are ids, by reference.
+    titled: HashMap<Text, NodeId>,
     pub links: Links,
     pub rules: Arc<Rules>,
     /// Oldest first.
@@ -70,7 +72,21 @@ impl Memory {
         self.names.get(&connection)?.get(key).copied()
     }
 
-    /// Jobs, then datasets, each by name.
+    pub fn find_titled(&self, reference: &str) -> Option<NodeId> {
+        self.titled.get(reference).copied()
+    }
+
+    /// All that precedes a node's name, for people: `warehouse / dw.core`.
+    pub fn whereabouts(&self, id: NodeId) -> String {
+        let node = self.node(id);
+        let in_reference = node.reference().whereabouts();
+        match node.key.family {
+            Family::Titled => format!("{} / {in_reference}", self.connections.get(node.connection).name),
+            Family::Job | Family::Dataset => in_reference,
+        }
+    }
+
+    /// Jobs, then datasets, then titled nodes, each by name.
     pub fn nodes_of(&self, connection: ConnectionId) -> impl Iterator<Item = NodeId> {
         self.names.get(&connection).into_iter().flat_map(|names| names.values().copied())
     }
@@ -104,6 +120,7 @@ impl Memory {
                 reranked.push(id);
             } else {
                 self.names.entry(node.connection).or_default().insert(node.key.clone(), id);
+                self.titled.extend(node.title().map(|_| (node.link.reference.clone(), id)));
             }
             self.graph.put_node(id, node);
         }

@@ -1,7 +1,7 @@
 use catchment_graph::NodeId;
 use catchment_model::{
     NodeKind, NodeLink, Result, Text, Timestamp,
-    naming::{Platform, Reference},
+    naming::{Platform, Reference, Shelf},
 };
 
 use super::{ConnectionId, Rhythm};
@@ -27,8 +27,16 @@ pub struct Node {
 /// What identifies a node within its connection. A job and a dataset may share a name.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NodeKey {
-    pub is_dataset: bool,
+    pub family: Family,
     pub path: Text,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Family {
+    Job,
+    Dataset,
+    /// Its reference is an id, and its name a title.
+    Titled,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -54,12 +62,26 @@ pub struct Retirement {
 impl NodeKey {
     pub fn of(reference: &Reference) -> Self {
         match reference {
-            Reference::Dataset { kind, path, .. } => {
-                Self { is_dataset: true, path: Platform::of(kind).key(path).into() }
+            Reference::Dataset { kind, path, .. } => Self::dataset(Platform::of(kind).key(path)),
+            Reference::Job { name, .. } => Self { family: Family::Job, path: name.as_str().into() },
+            Reference::Titled { .. } | Reference::Other { .. } => {
+                Self { family: Family::Titled, path: reference.to_string().into() }
             }
-            Reference::Job { name, .. } => Self { is_dataset: false, path: name.as_str().into() },
-            Reference::Other { .. } => Self { is_dataset: false, path: reference.to_string().into() },
         }
+    }
+
+    pub fn dataset(path: impl Into<Text>) -> Self {
+        Self { family: Family::Dataset, path: path.into() }
+    }
+
+    pub fn is_dataset(&self) -> bool {
+        self.family == Family::Dataset
+    }
+
+    /// Such as `uploads/prices.csv`.
+    pub fn titled(platform: Platform, shelf: Shelf, title: &str) -> Self {
+        let path = format!("{}/{title}", shelf.folder());
+        Self { family: Family::Titled, path: if platform.ignores_case { path.to_lowercase() } else { path }.into() }
     }
 }
 
@@ -84,6 +106,14 @@ impl Node {
         }
     }
 
+    pub fn with_title(self, title: &str) -> Self {
+        Self { link: NodeLink { name: title.into(), ..self.link }, ..self }
+    }
+
+    pub fn title(&self) -> Option<&Text> {
+        (self.key.family == Family::Titled).then_some(&self.link.name)
+    }
+
     pub fn reference(&self) -> Reference {
         self.link.reference.parse().expect("a node's reference was written from a Reference")
     }
@@ -100,13 +130,18 @@ impl Node {
 
     pub fn from_row(row: node::Model) -> Result<Self> {
         let (reference, kind) = (fault::from_name(&row.reference)?, fault::from_name(&row.kind)?);
+        let named = |key| Self::new(&reference, key, kind, row.connection, Timestamp(row.created_at));
+        let named = match &row.title {
+            Some(title) => named(NodeKey { family: Family::Titled, path: row.path.into() }).with_title(title),
+            None => named(NodeKey::of(&reference)),
+        };
         Ok(Self {
             written: row.written_at.map(|at| Written { at: Timestamp(at), by: row.written_by.map(NodeId::from) }),
             rhythm: row.write_hours.as_deref().map(fault::from_json).transpose()?.unwrap_or_default(),
             outcome: row.ran_at.map(|at| Outcome { at: Timestamp(at), failed: row.run_failed }),
             seen_at: row.seen_at.map(Timestamp),
             retired_at: row.retired_at.map(Timestamp),
-            ..Self::new(&reference, NodeKey::of(&reference), kind, row.connection, Timestamp(row.created_at))
+            ..named
         })
     }
 
@@ -117,6 +152,7 @@ impl Node {
             kind: <&str>::from(self.link.kind).to_owned(),
             reference: self.link.reference.to_string(),
             path: self.key.path.trim_start_matches('/').to_owned(),
+            title: self.title().map(Text::to_string),
             created_at: self.created_at.0,
             written_at: self.written.map(|written| written.at.0),
             written_by: self.written.and_then(|written| written.by).map(i32::from),

@@ -18,6 +18,7 @@ pub struct Attribution {
     pub kind: WriterKind,
     /// Its reference and user, unless it is out of reach.
     named: Option<(Text, Text)>,
+    title: Option<Text>,
     /// The node that wrote it, unless that is out of reach.
     pub node: Option<NodeId>,
     pub at: Timestamp,
@@ -29,12 +30,14 @@ pub struct Attribution {
 impl Sight<'_> {
     pub(super) fn attribution(&self, claim: &Claim) -> Attribution {
         let is_named = claim.writer_node.is_none_or(|writer| self.reaches(writer));
+        let node = claim.writer_node.filter(|_| is_named);
         Attribution {
             // Hidden writers all look alike, so that they cannot be counted.
             writer: if is_named { claim.writer } else { 0 },
             kind: claim.writer_kind,
             named: is_named.then(|| (claim.writer_ref.clone(), claim.written_by.clone())),
-            node: claim.writer_node.filter(|_| is_named),
+            title: node.and_then(|node| self.node(node).title().cloned()),
+            node,
             at: claim.written_at,
             has_columns: claim.has_columns,
             column: None,
@@ -54,14 +57,27 @@ impl Attribution {
 
     pub fn authorship(&self) -> Authorship {
         let (writer_ref, written_by) = self.named.clone().unzip();
-        Authorship { writer_kind: self.kind, writer_ref, written_by, written_at: Some(self.at) }
+        let writer_title = self.title.clone();
+        Authorship { writer_kind: self.kind, writer_ref, writer_title, written_by, written_at: Some(self.at) }
     }
 
     pub(super) fn into_edge(self, source: Text, target: Text, direction: Side, depth: u32) -> Edge {
         let (writer_ref, written_by) = self.named.unzip();
         let (how, expression) = self.column.map(|column| *column).unzip();
         let (writer_kind, written_at, expression) = (self.kind, self.at, expression.flatten());
-        Edge { source, target, writer_kind, writer_ref, written_by, written_at, depth, direction, how, expression }
+        Edge {
+            source,
+            target,
+            writer_kind,
+            writer_ref,
+            writer_title: self.title,
+            written_by,
+            written_at,
+            depth,
+            direction,
+            how,
+            expression,
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use catchment_graph::NodeId;
 use catchment_model::{
-    Result, Text, Timestamp,
+    NodeLink, Result, Timestamp,
     curation::{Aspect, Notes},
     limits::{BORROWING_HOPS, DEFAULT_WALK_NODES},
     lineage::{Derivation, Direction, Side},
@@ -23,7 +23,7 @@ type Place = (NodeId, String);
 /// The datasets that may lend.
 struct Upstream {
     /// Nearest first, then by reference, so that ties always break the same way.
-    datasets: Vec<(NodeId, Text, u32)>,
+    datasets: Vec<(NodeId, NodeLink, u32)>,
     profiles: HashMap<NodeId, Profile>,
 }
 
@@ -55,7 +55,7 @@ impl Catalog {
             let mut level = vec![(id, column_key(&column.name))];
             for hops in 1..=BORROWING_HOPS {
                 level = level.iter().filter_map(|place| copies.get(place)).flatten().cloned().collect();
-                level.sort_by_key(|(node, key)| (upstream.reference(*node), key.clone()));
+                level.sort_by_key(|(node, key)| (upstream.link(*node).map(|link| link.reference), key.clone()));
                 origins.extend(level.iter().map(|place| (place.clone(), hops)));
             }
             upstream.lend(column, origins.into_iter(), "column_lineage");
@@ -70,8 +70,8 @@ impl Catalog {
         let profiles = self.profiles(&nodes, as_of).await?;
         let all = nodes.into_iter().zip(walk.nodes).zip(profiles).skip(1);
         let curated = all.filter(|(_, profile)| profile.column_notes.values().any(has_any));
-        let mut datasets: Vec<_> = curated.map(|((id, node), _)| (id, node.link.reference, node.depth)).collect();
-        datasets.sort_by(|a, b| (a.2, &a.1).cmp(&(b.2, &b.1)));
+        let mut datasets: Vec<_> = curated.map(|((id, node), _)| (id, node.link, node.depth)).collect();
+        datasets.sort_by(|a, b| (a.2, &a.1.reference).cmp(&(b.2, &b.1.reference)));
         let nodes: Vec<NodeId> = datasets.iter().map(|dataset| dataset.0).collect();
         let profiles = self.full_profiles(&nodes, as_of).await?;
         Ok(Upstream { datasets, profiles: nodes.into_iter().zip(profiles).collect() })
@@ -105,7 +105,7 @@ impl Catalog {
 }
 
 impl Upstream {
-    fn reference(&self, node: NodeId) -> Option<Text> {
+    fn link(&self, node: NodeId) -> Option<NodeLink> {
         self.datasets.iter().find(|dataset| dataset.0 == node).map(|dataset| dataset.1.clone())
     }
 
@@ -119,9 +119,12 @@ impl Upstream {
         let lender = candidates.find_map(|((node, key), hops)| {
             let profile = self.profiles.get(&node)?;
             let notes = profile.column_notes.get(&key).filter(|notes| has_any(notes))?;
-            Some((self.reference(node)?, profile.column(&key)?.name.clone(), hops, notes))
+            Some((self.link(node)?, profile.column(&key)?.name.clone(), hops, notes))
         });
-        let Some((source_dataset, source_column, hops, lent)) = lender else { return false };
+        let Some((NodeLink { reference: source_dataset, name: source_name, .. }, source_column, hops, lent)) = lender
+        else {
+            return false;
+        };
         let mut aspects = lacks(&column.notes);
         aspects.retain(|aspect| !lacks(lent).contains(aspect));
         if aspects.contains(&Aspect::Description) {
@@ -130,7 +133,8 @@ impl Upstream {
         if aspects.contains(&Aspect::GlossaryTerms) {
             column.notes.glossary_terms.clone_from(&lent.glossary_terms);
         }
-        let lender = Lender { source_dataset, source_column, hops, match_method: method.to_owned(), aspects };
+        let lender =
+            Lender { source_dataset, source_name, source_column, hops, match_method: method.to_owned(), aspects };
         column.inherited_from = Some(lender).filter(|lender| !lender.aspects.is_empty());
         true
     }

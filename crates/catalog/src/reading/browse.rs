@@ -13,7 +13,7 @@ use catchment_model::{
 use super::Sight;
 use crate::{
     Catalog, Viewer,
-    memory::{Connection, Node},
+    memory::{Connection, Family, Node},
 };
 
 impl Catalog {
@@ -119,11 +119,14 @@ impl Sight<'_> {
 /// The part of a dataset's key before its own name: its schema, or its folder.
 pub fn folder(node: &Node) -> &str {
     let path: &str = &node.key.path;
+    if node.key.family == Family::Titled {
+        return path.split_once('/').map_or("", |(shelf, _)| shelf);
+    }
     let is_quoted = path.ends_with('"');
     let separator = match path.len().checked_sub(node.link.name.len() + 1) {
         _ if is_quoted => path.rfind(".\""),
         Some(before) if matches!(path.as_bytes()[before], b'.' | b'/') => Some(before),
         _ => None,
     };
-    separator.filter(|_| node.key.is_dataset).map_or("", |separator| &path[..separator])
+    separator.filter(|_| node.key.is_dataset()).map_or("", |separator| &path[..separator])
 }

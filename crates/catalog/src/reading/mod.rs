@@ -19,6 +19,7 @@ mod sight;
 mod spread;
 mod sql;
 mod summary;
+mod titled;
 mod walk;
 
 pub use attribution::Attribution;

@@ -41,7 +41,7 @@ impl Catalog {
         let node = self
             .see(viewer, as_of, |sight| sight.visible(sight.find_name(&reference)?))
             .ok_or_else(|| Error::NotFound(text.to_owned()))?;
-        Ok((node, if let Reference::Dataset { column, .. } = reference { column } else { None }))
+        Ok((node, reference.column().map(str::to_owned)))
     }
 }
 
@@ -128,26 +128,33 @@ impl Sight<'_> {
         self.visible(id) == Some(id) && self.retired_name(id).is_none()
     }
 
+    /// The place and name that a reference stands for.
+    pub fn in_words(&self, reference: &Reference) -> String {
+        match self.find_name(reference).and_then(|id| Some((id, self.node(id).title()?))) {
+            Some((id, title)) => format!("{} {title}", self.memory.whereabouts(id)),
+            None => format!("{} {}", reference.whereabouts(), reference.name_and_place().0),
+        }
+    }
+
     /// The node of this very name, which may not be the one that it is shown under.
     pub fn find_name(&self, reference: &Reference) -> Option<NodeId> {
         let connections = &self.memory.connections;
-        let connection = match reference {
-            Reference::Dataset { kind, connection, .. } => {
+        let found = match reference {
+            Reference::Dataset { kind, connection, path, .. } => {
                 let named = connections
                     .named(connection)
                     .filter(|named| [kind, &Platform::kind_of_scheme(kind)].contains(&&named.kind));
-                named.or_else(|| connections.at(&Address::parse(&format!("{kind}://{connection}"))))
+                let connection =
+                    named.or_else(|| connections.at(&Address::parse(&format!("{kind}://{connection}"))))?;
+                self.memory.find(connection.id, &NodeKey::dataset(connection.platform().key(path)))
             }
-            Reference::Job { namespace, .. } => connections.at(&Address::parse(namespace)),
+            Reference::Job { namespace, .. } => {
+                self.memory.find(connections.at(&Address::parse(namespace))?.id, &NodeKey::of(reference))
+            }
+            Reference::Titled { .. } => self.memory.find_titled(&reference.clone().without_column().to_string()),
             Reference::Other { .. } => None,
-        }?;
-        let key = match reference {
-            Reference::Dataset { path, .. } => {
-                NodeKey { is_dataset: true, path: connection.platform().key(path).into() }
-            }
-            other => NodeKey::of(other),
         };
-        self.memory.find(connection.id, &key).filter(|&id| self.reaches(id) && self.visible(id).is_some())
+        found.filter(|&id| self.reaches(id) && self.visible(id).is_some())
     }
 }
 

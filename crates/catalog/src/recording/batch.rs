@@ -155,10 +155,12 @@ fn resolve(
     if matches!((writer, lineage), (WriterIdentity::Named { .. }, Lineage::Declared(_) | Lineage::Run(_))) {
         return Err(Error::Invalid("only a node can have runs or declare its lineage".into()));
     }
-    let ids: Vec<NodeId> = reports.iter().map(|report| draft.resolve(report.name.clone())).collect();
+
     // Every refusal reads the same and repeats only what was sent, so that none tells what exists.
     let refusal =
         |report: &NodeReport| Error::Forbidden(format!("{} is outside what your persona may record on", report.name));
+    let ids = reports.iter().map(|report| draft.resolve(report.name.clone()).ok_or_else(|| refusal(report)));
+    let ids: Vec<NodeId> = ids.collect::<Result<_>>()?;
     let new_connections = draft.connections_since(mark);
     let uncreatable = new_connections.iter().find(|connection| !viewer.coverage(connection).is_named());
     let on_uncreatable =

@@ -116,7 +116,9 @@ impl Sight<'_> {
                 && (start == 0 || path[..start].ends_with(['.', '/']))
         };
         let all = (0..self.memory.graph.node_count() as u32).map(NodeId);
-        all.filter(|&id| self.node(id).key.is_dataset && has_ending(&self.node(id).key.path) && self.is_present(id))
-            .collect()
+        all.filter(|&id| {
+            !self.node(id).link.kind.is_process() && has_ending(&self.node(id).key.path) && self.is_present(id)
+        })
+        .collect()
     }
 }

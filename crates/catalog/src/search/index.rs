@@ -4,8 +4,8 @@ use std::path::Path;
 
 use catchment_graph::NodeId;
 use catchment_model::{
+    Text,
     curation::{Aspect, Notes},
-    naming::Reference,
 };
 use tantivy::{
     DocSet, IndexReader, IndexWriter, ReloadPolicy, Score, TERMINATED, TantivyDocument, TantivyError, Term,
@@ -31,6 +31,12 @@ pub struct Fields {
     pub place: Field,
     pub columns: Field,
     pub text: Field,
+}
+
+/// A node's name, and all that precedes it.
+pub struct Called {
+    pub own_name: Text,
+    pub whereabouts: String,
 }
 
 pub struct Index {
@@ -64,14 +70,14 @@ impl Index {
         Ok((Self { fields, reader, writer, origin }, reached))
     }
 
-    pub fn put(&self, id: NodeId, reference: &Reference, profile: &Profile) -> tantivy::Result<()> {
+    pub fn put(&self, id: NodeId, Called { own_name, whereabouts }: &Called, profile: &Profile) -> tantivy::Result<()> {
         let Fields { id: id_field, exact, name, place, columns, text } = self.fields;
-        let (own_name, own_place) = reference.name_and_place();
+
         let mut document = TantivyDocument::new();
         document.add_u64(id_field, id.0.into());
         document.add_text(exact, words(own_name).concat());
         document.add_text(name, of_name(own_name));
-        document.add_text(place, words(&format!("{} {own_place}", reference.system())).join(" "));
+        document.add_text(place, words(whereabouts).join(" "));
         profile.columns.iter().for_each(|column| document.add_text(columns, of_name(&column.name)));
         for passage in [&profile.notes].into_iter().chain(profile.column_notes.values()).flat_map(passages) {
             document.add_text(text, words(passage).join(" "));

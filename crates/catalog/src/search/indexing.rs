@@ -3,11 +3,11 @@
 use std::{collections::BTreeSet, path::PathBuf, sync::Arc};
 
 use catchment_graph::NodeId;
-use catchment_model::{Result, naming::Reference};
+use catchment_model::Result;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QuerySelect};
 use tokio::sync::Mutex;
 
-use super::index::Index;
+use super::index::{Called, Index};
 use crate::{Catalog, fault, profile::Profile, store::tables::change};
 
 const CHANGES_A_READ: i64 = 50_000;
@@ -56,11 +56,9 @@ impl Catalog {
         let changed = Vec::from_iter(self.changed_nodes(reached, last_change).await?);
         for nodes in changed.chunks(NODES_A_STEP) {
             let profiles = self.full_profiles(nodes, None).await?;
-            for ((&id, (reference, leads)), profile) in nodes.iter().zip(self.references(nodes)).zip(profiles) {
+            for ((&id, (called, leads)), profile) in nodes.iter().zip(self.called(nodes)).zip(profiles) {
                 // A further name is found by its name alone, and leads to the dataset.
-                index
-                    .put(id, &reference, &if leads { profile } else { Profile::default() })
-                    .map_err(fault::internal)?;
+                index.put(id, &called, &if leads { profile } else { Profile::default() }).map_err(fault::internal)?;
             }
         }
         if !changed.is_empty() {
@@ -69,11 +67,12 @@ impl Catalog {
         Ok((index, last_change))
     }
 
-    /// Each node's reference, and whether it leads its names.
-    fn references(&self, nodes: &[NodeId]) -> Vec<(Reference, bool)> {
+    /// What each node is called, and whether it leads its names.
+    fn called(&self, nodes: &[NodeId]) -> Vec<(Called, bool)> {
         let memory = self.memory.read();
         let aliases = memory.links.aliases(None, &memory);
-        nodes.iter().map(|&id| (memory.node(id).reference(), aliases.leader(id) == id)).collect()
+        let called = |id| Called { own_name: memory.node(id).link.name.clone(), whereabouts: memory.whereabouts(id) };
+        nodes.iter().map(|&id| (called(id), aliases.leader(id) == id)).collect()
     }
 
     async fn changed_nodes(&self, after: i64, until: i64) -> Result<BTreeSet<NodeId>> {

@@ -12,7 +12,6 @@ use catchment_model::{
     facts::Column,
     limits::{SEARCH_CHARS, SEARCH_HITS, page_size},
     lineage::Side,
-    naming::Reference,
     search::{Hit, Hits, SearchQuery},
 };
 use foldhash::HashMap;
@@ -43,10 +42,8 @@ impl Catalog {
             )));
         }
         let (text, given) = separate(search);
-        let named = text
-            .trim()
-            .parse::<Reference>()
-            .map(|reference| format!("{} {}", reference.whereabouts(), reference.name_and_place().0));
+        let named =
+            text.trim().parse().ok().map(|reference| self.see(viewer, None, |sight| sight.in_words(&reference)));
         let words = words(&named.unwrap_or(text));
         if words.is_empty() && given.is_empty() {
             return Ok(Hits { empty_reason: Some("the search holds no letters or digits".into()), ..Hits::default() });

@@ -123,6 +123,8 @@ table!(
         pub reference: String,
         /// Its key within its connection, which globs match.
         pub path: String,
+        /// Its name, if its reference is an id.
+        pub title: Option<String>,
         pub created_at: i64,
         pub written_at: Option<i64>,
         pub written_by: Option<i32>,

@@ -59,7 +59,7 @@ impl Datasets<'_> {
                     .rev()
                     .zip(table.segments().iter().rev())
                     .all(|(a, b)| a.eq_ignore_ascii_case(b)),
-                Name::Job { .. } => false,
+                Name::Job { .. } | Name::Titled(_) => false,
             })
         };
         let mut found = self.flow.inputs.iter().chain(self.flow.outputs.keys()).copied().filter(agrees);

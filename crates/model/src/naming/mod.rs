@@ -4,6 +4,7 @@ mod address;
 mod path;
 mod platform;
 mod reference;
+mod titled;
 
 use std::fmt;
 
@@ -11,6 +12,7 @@ pub use address::Address;
 pub use path::Path;
 pub use platform::{Layout, Platform};
 pub use reference::Reference;
+pub use titled::{Shelf, Titled};
 
 use crate::{Error, Result, limits};
 
@@ -19,6 +21,7 @@ use crate::{Error, Result, limits};
 pub enum Name {
     Dataset { system: System, path: Path },
     Job { namespace: String, name: String },
+    Titled(Titled),
 }
 
 /// The system that holds a dataset.
@@ -47,6 +50,9 @@ impl fmt::Display for Name {
                 write!(f, "dataset {} on {name}", path.plain())
             }
             Self::Job { namespace, name } => write!(f, "job {name} in {namespace}"),
+            Self::Titled(Titled { shelf, connection, title }) => {
+                write!(f, "{}/{title} on {connection}", shelf.folder())
+            }
         }
     }
 }

@@ -1,7 +1,7 @@
 use std::{borrow::Cow, fmt, str::FromStr};
 
 use super::{
-    Path,
+    Path, Shelf,
     path::{quote_if, split_unquoted, unquote},
 };
 use crate::Error;
@@ -13,6 +13,8 @@ pub enum Reference {
     Dataset { kind: String, connection: String, path: Path, column: Option<String> },
     /// `mcp:job:(namespace,name)`
     Job { namespace: String, name: String },
+    /// `mcp:resource:<id>`, `mcp:asset:<id>` or `mcp:script:<id>`, or with a column `mcp:column:(resource,<id>,column)`.
+    Titled { shelf: Shelf, id: String, column: Option<String> },
     /// `mcp:<kind>:<id>`
     Other { kind: String, id: String },
 }
@@ -20,11 +22,22 @@ pub enum Reference {
 impl Reference {
     /// The reference of a column of the dataset whose reference is `dataset`.
     pub fn column_of(dataset: &str, column: &str) -> Option<String> {
-        let parts = dataset.strip_prefix("mcp:dataset:(")?.strip_suffix(')')?;
+        let parts = match dataset.strip_prefix("mcp:")?.split_once(':')? {
+            ("dataset", rest) => rest.strip_prefix('(')?.strip_suffix(')')?.to_owned(),
+            (shelf, id) => shelf.parse::<Shelf>().ok().map(|_| format!("{shelf},{}", part(id)))?,
+        };
         Some(format!("mcp:column:({parts},{})", part(column)))
     }
 
-    /// The name that people know it by, and the rest of its path.
+    pub fn column(&self) -> Option<&str> {
+        match self {
+            Self::Dataset { column, .. } | Self::Titled { column, .. } => column.as_deref(),
+            Self::Job { .. } | Self::Other { .. } => None,
+        }
+    }
+
+    /// The name that people know it by, and the rest of its path. A title is not part of a reference: the
+    /// node's link has it.
     pub fn name_and_place(&self) -> (&str, String) {
         match self {
             Self::Dataset { path, column: Some(column), .. } => (column, path.plain()),
@@ -36,6 +49,7 @@ impl Reference {
                 segments => (path.last(), segments[..segments.len() - 1].join(".")),
             },
             Self::Job { name, .. } => (name, String::new()),
+            Self::Titled { shelf, id, column } => (column.as_ref().unwrap_or(id), shelf.folder().to_owned()),
             Self::Other { id, .. } => (id, String::new()),
         }
     }
@@ -45,31 +59,21 @@ impl Reference {
         match self {
             Self::Dataset { connection, .. } => connection,
             Self::Job { namespace, .. } => namespace,
-            Self::Other { .. } => "",
+            Self::Titled { .. } | Self::Other { .. } => "",
         }
     }
 
     /// All that precedes its name, for people: `warehouse / dw.core`.
     pub fn whereabouts(&self) -> String {
         match self.name_and_place().1 {
-            place if place.is_empty() => self.system().to_owned(),
+            place if place.is_empty() || self.system().is_empty() => format!("{}{place}", self.system()),
             place => format!("{} / {}", self.system(), place.trim_start_matches('/')),
-        }
-    }
-
-    /// `orders`, or for a column `orders.id`
-    pub fn short_name(&self) -> String {
-        match self {
-            Self::Dataset { column: Some(column), .. } => {
-                format!("{}.{column}", self.clone().without_column().name_and_place().0)
-            }
-            _ => self.name_and_place().0.to_owned(),
         }
     }
 
     /// The dataset, if this is a column; otherwise itself.
     pub fn without_column(mut self) -> Self {
-        if let Self::Dataset { column, .. } = &mut self {
+        if let Self::Dataset { column, .. } | Self::Titled { column, .. } = &mut self {
             *column = None;
         }
         self
@@ -99,9 +103,17 @@ impl FromStr for Reference {
         match (family, parts.as_slice()) {
             ("dataset", [_, _, _]) => Ok(dataset(None)),
             ("column", [_, _, _, column]) => Ok(dataset(Some(owned(column)))),
+            ("column", [shelf, id, column]) => Ok(Self::Titled {
+                shelf: shelf.parse().map_err(|_| malformed())?,
+                id: owned(id),
+                column: Some(owned(column)),
+            }),
             ("job", [namespace, name]) => Ok(Self::Job { namespace: owned(namespace), name: owned(name) }),
             ("dataset" | "column" | "job" | "", _) => Err(malformed()),
-            _ => Ok(Self::Other { kind: family.to_owned(), id: rest.to_owned() }),
+            _ => Ok(match family.parse() {
+                Ok(shelf) => Self::Titled { shelf, id: rest.to_owned(), column: None },
+                Err(_) => Self::Other { kind: family.to_owned(), id: rest.to_owned() },
+            }),
         }
     }
 }
@@ -116,6 +128,10 @@ impl fmt::Display for Reference {
                 write!(f, "mcp:column:({},{},{path},{})", part(kind), part(connection), part(column))
             }
             Self::Job { namespace, name } => write!(f, "mcp:job:({},{})", part(namespace), part(name)),
+            Self::Titled { shelf, id, column: None } => write!(f, "mcp:{}:{id}", <&str>::from(shelf)),
+            Self::Titled { shelf, id, column: Some(column) } => {
+                write!(f, "mcp:column:({},{},{})", <&str>::from(shelf), part(id), part(column))
+            }
             Self::Other { kind, id } => write!(f, "mcp:{kind}:{id}"),
         }
     }

@@ -14,7 +14,7 @@ use crate::cli::printable;
 
 pub fn write(out: &mut impl Write, walk: &Walk, direction: Direction) -> io::Result<()> {
     let Some(root) = walk.nodes.first() else { return Ok(()) };
-    writeln!(out, "{}", label(&root.link.reference))?;
+    writeln!(out, "{}", label(&root.link.reference, Some(&root.link.name)))?;
     for &side in direction.sides() {
         write_side(out, walk, &root.link.reference, side)?;
     }
@@ -38,6 +38,7 @@ fn write_side(out: &mut impl Write, walk: &Walk, root: &str, side: Side) -> io::
     if branches.is_empty() {
         return writeln!(out, "  nothing that you can see has been recorded");
     }
+    let names: HashMap<&str, &str> = walk.nodes.iter().map(|node| (&*node.link.reference, &*node.link.name)).collect();
     let rows = |near: &str, indent: String| {
         let all = branches.get(near).into_iter().flatten().rev().enumerate();
         all.map(move |(from_end, (&far, edges))| (far, edges, indent.clone(), from_end == 0)).collect::<Vec<_>>()
@@ -47,7 +48,13 @@ fn write_side(out: &mut impl Write, walk: &Walk, root: &str, side: Side) -> io::
         let own_depth = branches.get(node).and_then(|all| all.values().next()).map(|own| own[0].depth);
         let opens = own_depth == Some(edges[0].depth + 1) && opened.insert(node);
         let note = if own_depth.is_some() && !opens { "  (continued elsewhere)" } else { "" };
-        writeln!(out, "{indent}{} {}  [{}]{note}", if is_last { "└─" } else { "├─" }, label(node), writers(edges))?;
+        writeln!(
+            out,
+            "{indent}{} {}  [{}]{note}",
+            if is_last { "└─" } else { "├─" },
+            label(node, names.get(node).copied()),
+            writers(edges)
+        )?;
         if opens {
             waiting.extend(rows(node, format!("{indent}{}", if is_last { "   " } else { "│  " })));
         }
@@ -55,9 +62,9 @@ fn write_side(out: &mut impl Write, walk: &Walk, root: &str, side: Side) -> io::
     Ok(())
 }
 
-fn label(reference: &str) -> String {
+fn label(reference: &str, name: Option<&str>) -> String {
     let Ok(parsed) = reference.parse::<Reference>() else { return printable(reference) };
-    printable(&format!("{}  ({})", parsed.name_and_place().0, parsed.whereabouts()))
+    printable(&format!("{}  ({})", name.unwrap_or(parsed.name_and_place().0), parsed.whereabouts()))
 }
 
 fn writers(edges: &[&Edge]) -> String {

@@ -1,0 +1,50 @@
+use serde::{Deserialize, Serialize};
+use strum::{EnumString, IntoStaticStr};
+use utoipa::ToSchema;
+
+use crate::NodeKind;
+
+/// A node that Catchment itself holds. People know it by its title; its reference is an id, which the catalog derives
+/// from all three fields.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Titled {
+    pub shelf: Shelf,
+    pub connection: String,
+    pub title: String,
+}
+
+/// Where on its connection such a node is kept. As text, it is the word in the node's reference.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema, EnumString, IntoStaticStr)]
+#[serde(rename_all = "lowercase")]
+pub enum Shelf {
+    #[strum(serialize = "resource")]
+    Uploads,
+    #[strum(serialize = "asset")]
+    Exports,
+    #[strum(serialize = "script")]
+    Scripts,
+}
+
+impl Shelf {
+    /// What browsing lists it under, and personas' globs match: `scratch/uploads/*`.
+    pub fn folder(self) -> &'static str {
+        match self {
+            Self::Uploads => "uploads",
+            Self::Exports => "exports",
+            Self::Scripts => "scripts",
+        }
+    }
+
+    pub fn kind(self) -> NodeKind {
+        match self {
+            Self::Uploads | Self::Exports => NodeKind::File,
+            Self::Scripts => NodeKind::Script,
+        }
+    }
+}
+
+impl Titled {
+    pub fn new(shelf: Shelf, connection: impl Into<String>, title: impl Into<String>) -> Self {
+        Self { shelf, connection: connection.into(), title: title.into() }
+    }
+}
