@@ -91,6 +91,8 @@ pub const FILE_COLUMNS: usize = 2_000;
 pub const FILE_CELLS: u64 = 4_000_000_000;
 /// Rows at the top of a file among which its header is looked for, and rows that can be left out at its end.
 pub const FILE_MARGIN_ROWS: usize = 100;
+/// The portal previews a file up to this size unasked, and before it is uploaded.
+pub const QUICK_PREVIEW_BYTES: u64 = 32 << 20;
 pub const PREVIEW_ROWS: usize = 20;
 /// A longer value loses its middle in a preview.
 pub const PREVIEW_CHARS: usize = 200;

@@ -16,7 +16,7 @@ use crate::support::*;
 
 const TABLES: usize = 5;
 
-fn check<S: Strategy>(cases: u32, strategy: S, test: impl Fn(u32, S::Value) -> Result<(), TestCaseError>) {
+pub fn check<S: Strategy>(cases: u32, strategy: S, test: impl Fn(u32, S::Value) -> Result<(), TestCaseError>) {
     let config = ProptestConfig {
         cases,
         rng_seed: RngSeed::Fixed(7),

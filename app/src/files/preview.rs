@@ -1,0 +1,63 @@
+//! The table that a file would give.
+
+use catchment_model::files::{FileColumn, Outline, Preview};
+use leptos::prelude::*;
+
+use crate::{
+    api::Answer,
+    ui::{Notice, Tone, counted, describe},
+};
+
+/// Shows a preview once it has come, or what stands in its way. It is asked for only in the browser.
+pub fn previewed(preview: LocalResource<Answer<Preview>>) -> impl IntoView {
+    let content = move || {
+        preview.get().map(|answer| match answer {
+            Ok(preview) => view! { <PreviewTable preview /> }.into_any(),
+            Err(failure) => view! { <Notice tone=Tone::Warn>{describe(&failure)}</Notice> }.into_any(),
+        })
+    };
+    view! { <Suspense fallback=|| view! { <p role="status" class="animate-pulse text-muted">"Reading the file…"</p> }>{content}</Suspense> }
+}
+
+#[component]
+fn PreviewTable(preview: Preview) -> impl IntoView {
+    let Preview { outline: Outline { columns, rows, notes }, first_rows } = preview;
+    let mut size = format!("{} of {}", counted(rows, "row"), counted(columns.len(), "column"));
+    if rows > first_rows.len() as u64 {
+        size += &format!(". These are the first {}.", first_rows.len());
+    }
+    let heading = |FileColumn { name, heading, data_type }: FileColumn| {
+        view! {
+            <th scope="col" title=heading>
+                <span class="name block text-ink">{name}</span>
+                {data_type}
+            </th>
+        }
+    };
+    let cell = |value: Option<String>| match value {
+        Some(text) => view! { <td class="max-w-80 truncate py-1!">{text}</td> }.into_any(),
+        None => view! { <td class="py-1! text-muted italic">"null"</td> }.into_any(),
+    };
+    let row = |values: Vec<Option<String>>| view! { <tr>{values.into_iter().map(cell).collect_view()}</tr> };
+    view! {
+        <div class="flex min-w-0 flex-col gap-2">
+            <Notes notes />
+            <div class="max-h-96 overflow-auto rounded-md border" tabindex="0">
+                <table class="table-view" aria-label="Preview">
+                    <thead class="sticky top-0 bg-surface">
+                        <tr>{columns.into_iter().map(heading).collect_view()}</tr>
+                    </thead>
+                    <tbody class="font-mono text-[13px]">{first_rows.into_iter().map(row).collect_view()}</tbody>
+                </table>
+            </div>
+            <p class="text-xs text-muted">{size}</p>
+        </div>
+    }
+}
+
+/// What the reader left out, or read otherwise than one might expect.
+#[component]
+pub fn Notes(notes: Vec<String>) -> impl IntoView {
+    (!notes.is_empty())
+        .then(|| view! { <Notice>{notes.into_iter().map(|note| view! { <p>{note}</p> }).collect_view()}</Notice> })
+}
