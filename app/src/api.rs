@@ -1,4 +1,4 @@
-//! The server functions. Each only hands its question to the catalog, with the signed-in viewer.
+//! The server functions. Each only hands its question to the catalog or the engine, with the signed-in viewer.
 
 use std::collections::BTreeMap;
 
@@ -6,19 +6,22 @@ use catchment_model::{
     Error,
     access::{NewToken, Persona, SingleSignOn, Token, User, UserSettings},
     browse::{BrowseQuery, Listing},
-    connection::{ConnectionSettings, ConnectionSummary},
+    calls::{Calls, CallsQuery},
+    connection::{ConnectionSettings, ConnectionSummary, Queryable},
     corrections::{CorrectionEdit, Duplicates, SchemaRule, StandingRule, Verdict},
     curation::{BulkEdit, Edit},
     diagram::{Diagram, DiagramQuery, Neighbours, NeighboursQuery},
+    facts::Column,
     health::{Health, HealthQuery},
     history::{Audit, AuditQuery, History, HistoryEntry, HistoryQuery},
     impact::{Impact, ImpactQuery},
     labels::{Carriers, CarriersQuery, DefinitionEdit, Labels, LabelsQuery},
     ownership::{MyList, MyObjects, OwnerSettings},
+    query::{QueryRequest, QueryResult, Tables},
     record::{Contents, FetchQuery, Record, Summary},
     run::{Runs, RunsQuery},
     search::{Hits, SearchQuery},
-    sql::{CatalogAnalysis, CatalogRequest},
+    sql::{CatalogAnalysis, CatalogRequest, TableName},
 };
 use leptos::{
     prelude::*,
@@ -48,19 +51,24 @@ impl FromServerFnError for Failure {
     }
 }
 
-/// Declares server functions whose bodies see `catalog` and `viewer`.
+/// Declares server functions whose bodies see `catalog`, `engine` and `viewer`.
 macro_rules! ask_catalog {
-    (|$catalog:ident, $viewer:ident| $($endpoint:literal => fn $name:ident($($argument:ident: $type:ty),*) -> $answer:ty $body:block)*) => {
+    (|$catalog:ident, $engine:ident, $viewer:ident| $($endpoint:literal => fn $name:ident($($argument:ident: $type:ty),*) -> $answer:ty $body:block)*) => {
         $(
             #[server(prefix = "/portal", endpoint = $endpoint, input = Json)]
             pub async fn $name($($argument: $type),*) -> Result<$answer, Failure> {
-                $crate::api::on_server(async move |$catalog, $viewer| $body).await
+                $crate::api::on_server(async move |$engine, $viewer| {
+                    #[allow(unused_variables, reason = "some bodies need only the engine")]
+                    let $catalog = &$engine.catalog;
+                    $body
+                })
+                .await
             }
         )*
     };
 }
 
-ask_catalog! { |catalog, viewer|
+ask_catalog! { |catalog, engine, viewer|
     "connections" => fn list_connections() -> Vec<ConnectionSummary> { catalog.connections(&viewer).await }
     "browse" => fn browse(query: BrowseQuery) -> Listing { catalog.browse(&viewer, &query).await }
     "search" => fn search(query: SearchQuery) -> Hits { catalog.search(&viewer, &query).await }
@@ -78,6 +86,13 @@ ask_catalog! { |catalog, viewer|
     "my-changes" => fn my_changes() -> Vec<HistoryEntry> { catalog.my_changes(&viewer).await }
     "labels" => fn list_labels(query: LabelsQuery) -> Labels { catalog.labels(&viewer, &query).await }
     "carriers" => fn list_carriers(query: CarriersQuery) -> Carriers { catalog.carriers(&viewer, &query).await }
+
+    "queryable" => fn list_queryable() -> Vec<Queryable> { engine.queryable(&viewer) }
+    "tables" => fn list_tables(connection: String) -> Tables { engine.tables(&viewer, &connection).await }
+    "table-columns" => fn list_columns(connection: String, table: TableName) -> Vec<Column> { engine.columns(&viewer, &connection, &table).await }
+    "query" => fn query(request: QueryRequest) -> QueryResult { engine.query(&viewer, request).await }
+    "execute" => fn execute(request: QueryRequest) -> QueryResult { engine.execute(&viewer, request).await }
+    "calls" => fn list_calls(query: CallsQuery) -> Calls { catalog.calls(&viewer, &query).await }
 
     "curate" => fn curate(edit: Edit) -> () { catalog.curate(&viewer, edit).await.map(drop) }
     "curate-many" => fn curate_many(edit: BulkEdit) -> u32 { catalog.curate_many(&viewer, &edit).await }
@@ -102,7 +117,7 @@ ask_catalog! { |catalog, viewer|
     "preview-persona" => fn preview_persona(rights: Persona) -> Vec<ConnectionSummary> { catalog.preview_persona(&viewer, rights).await }
     "owners" => fn list_owners() -> BTreeMap<String, OwnerSettings> { catalog.owners(&viewer) }
     "put-owner" => fn put_owner(name: String, settings: Option<OwnerSettings>) -> () { catalog.put_owner(&viewer, &name, settings).await }
-    "put-connection" => fn put_connection(name: String, settings: ConnectionSettings) -> () { catalog.put_connection(&viewer, &name, settings).await }
+    "put-connection" => fn put_connection(name: String, settings: ConnectionSettings) -> () { engine.put_connection(&viewer, &name, settings).await }
     "single-sign-on" => fn get_single_sign_on() -> Option<SingleSignOn> { catalog.single_sign_on_settings(&viewer) }
     "put-single-sign-on" => fn put_single_sign_on(settings: Option<SingleSignOn>) -> () { catalog.put_single_sign_on(&viewer, settings).await }
     "audit" => fn read_audit(query: AuditQuery) -> Audit { catalog.audit(&viewer, &query).await }
@@ -110,12 +125,12 @@ ask_catalog! { |catalog, viewer|
 
 #[cfg(feature = "ssr")]
 pub async fn on_server<T>(
-    ask: impl AsyncFnOnce(catchment_catalog::Catalog, catchment_catalog::Viewer) -> catchment_model::Result<T>,
+    ask: impl AsyncFnOnce(catchment_engine::Engine, catchment_catalog::Viewer) -> catchment_model::Result<T>,
 ) -> Answer<T> {
     let response = use_context::<leptos_axum::ResponseOptions>();
     let viewer = use_context::<axum::http::request::Parts>().and_then(|mut request| request.extensions.remove());
     let answer = match use_context().zip(viewer) {
-        Some((catalog, viewer)) => ask(catalog, viewer).await,
+        Some((engine, viewer)) => ask(engine, viewer).await,
         None => Err(Error::Unauthenticated("sign in first".into())),
     };
     if let (Err(error), Some(response)) = (&answer, response) {

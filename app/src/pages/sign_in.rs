@@ -35,7 +35,7 @@ pub fn SignInPage() -> impl IntoView {
 
 fn has_single_sign_on() -> bool {
     #[cfg(feature = "ssr")]
-    if let Some(catalog) = use_context::<catchment_catalog::Catalog>() {
+    if let Some(catalog) = use_context::<catchment_engine::Engine>().map(|engine| engine.catalog.clone()) {
         return catalog.single_sign_on().is_some();
     }
     false

@@ -1,18 +1,21 @@
 //! The store and its rules. Every interface calls the methods of [`Catalog`], each with a [`Viewer`].
 
+pub mod fault;
+
 mod access;
+mod calls;
 mod commit;
 mod connections;
 mod corrections;
 mod curation;
 mod draft;
 mod drawing;
-mod fault;
 mod impact;
 mod labels;
 mod memory;
 mod ownership;
 mod profile;
+mod querying;
 mod reading;
 mod recording;
 mod search;
@@ -25,12 +28,14 @@ use std::{
     time::{Duration, Instant},
 };
 
-pub use access::{Viewer, Vouched, generate_password};
+pub use access::{Viewer, Vouched, check_secret, generate_password, random_hex, read_secret};
+pub use calls::OpenCall;
 use catchment_model::Result;
 pub use impact::ImpactPages;
 use parking_lot::RwLock;
+pub use querying::SqlConnection;
 pub use recording::OwnRows;
-pub use store::{OpenError, ServerLock};
+pub use store::{Among, OpenError, ServerLock, save_all};
 
 /// How often a server looks for what another process wrote.
 const FOLLOW_INTERVAL: Duration = Duration::from_millis(200);
@@ -64,6 +69,7 @@ pub struct Shared {
     gate: access::Gate,
     analyses: reading::Analyses,
     search: search::Search,
+    running: calls::Running,
 }
 
 impl Deref for Catalog {
@@ -86,6 +92,7 @@ impl Catalog {
             gate: access::Gate::default(),
             analyses: reading::Analyses::default(),
             search: search::Search::new(location.data.join("search")),
+            running: calls::Running::default(),
         }));
         catalog.follow().await.map_err(OpenError::Unreadable)?;
         Ok(catalog)
@@ -112,6 +119,16 @@ impl Catalog {
             }
         };
         tokio::join!(following, deriving);
+    }
+
+    /// For reading the rows that a caller keeps through [`OwnRows`].
+    pub fn reader(&self) -> &sea_orm::DatabaseConnection {
+        &self.store.reader
+    }
+
+    /// Tells this store from every other, so that what is kept outside it is never taken for another's.
+    pub async fn store_id(&self) -> Result<String> {
+        Ok(self.head().await?.store)
     }
 
     /// Runs work that may take long on a thread where it holds up no other request.

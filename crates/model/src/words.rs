@@ -21,6 +21,11 @@ pub fn capitalised(text: &str) -> String {
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
+/// How many letters wide it is in a monospace face.
+pub fn width(text: &str) -> usize {
+    text.width()
+}
+
 /// At most as wide as `most` letters. It cuts from the middle, since names tend to differ at their ends.
 pub fn shortened(name: &str, most: usize) -> String {
     if name.width() <= most {

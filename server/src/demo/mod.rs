@@ -53,9 +53,12 @@ pub async fn install(catalog: &Catalog) -> anyhow::Result<Vec<SignIn>> {
 async fn fill(catalog: &Catalog, admin: &Viewer) -> anyhow::Result<()> {
     let company = events::Company::acme()?;
     for (name, system) in &company.systems {
-        let settings =
-            ConnectionSettings { kind: system.kind.clone(), addresses: Some(vec![system.namespace.clone()]) };
-        catalog.put_connection(admin, name, settings).await?;
+        let settings = ConnectionSettings {
+            kind: system.kind.clone(),
+            addresses: Some(vec![system.namespace.clone()]),
+            ..Default::default()
+        };
+        catalog.put_connection(admin, name, settings, None).await?;
     }
     // A commit a night, so that History has a story to tell.
     for night in company.nights(Timestamp::now()) {

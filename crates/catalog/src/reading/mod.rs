@@ -6,6 +6,7 @@ mod borrowing;
 mod browse;
 mod column_edges;
 mod column_walk;
+mod context;
 mod fetch;
 mod health;
 mod history;

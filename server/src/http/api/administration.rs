@@ -4,7 +4,7 @@ use axum::{Json, extract::State, http::StatusCode};
 use catchment_catalog::Catalog;
 use catchment_model::{
     access::{Identity, NewToken, Persona, SingleSignOn, Token, User, UserSettings},
-    connection::{ConnectionSettings, ConnectionSummary},
+    connection::ConnectionSummary,
     ownership::OwnerSettings,
 };
 use serde::Deserialize;
@@ -30,7 +30,6 @@ pub fn routes() -> OpenApiRouter<Catalog> {
         .routes(routes!(list_tokens, create_token))
         .routes(routes!(revoke_token))
         .routes(routes!(list_connections))
-        .routes(routes!(put_connection))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -144,18 +143,6 @@ async fn list_connections(
     Caller(viewer): Caller,
 ) -> Answer<Json<Vec<ConnectionSummary>>> {
     Ok(Json(catalog.connections(&viewer).await?))
-}
-
-/// Create a connection, or set the addresses that it is known by.
-#[utoipa::path(put, path = "/api/v1/connections/{name}", tag = "Connections", params(("name" = String, Path)), request_body = ConnectionSettings, responses((status = OK, description = "The settings", body = ConnectionSettings)))]
-async fn put_connection(
-    State(catalog): State<Catalog>,
-    Caller(viewer): Caller,
-    Path(name): Path<String>,
-    Body(settings): Body<ConnectionSettings>,
-) -> Answer<Json<ConnectionSettings>> {
-    catalog.put_connection(&viewer, &name, settings.clone()).await?;
-    Ok(Json(settings))
 }
 
 /// What a persona with these rights would see.

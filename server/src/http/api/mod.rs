@@ -6,12 +6,15 @@ mod curation;
 mod impact;
 mod my_objects;
 mod openlineage;
+mod queries;
+mod query_reply;
 mod reading;
 mod sql;
 
 use axum::{Json, Router, routing::get};
-use catchment_catalog::Catalog;
+use catchment_engine::Engine;
 pub use openlineage::BatchReply;
+pub use query_reply::QueryReply;
 pub use sql::DbtProject;
 use utoipa::{
     OpenApi,
@@ -33,7 +36,7 @@ use super::{Problem, sign_in, single_sign_on};
 struct Document;
 
 #[expect(clippy::disallowed_methods, reason = "the document cannot hold its own route")]
-pub fn routes() -> Router<Catalog> {
+pub fn routes(engine: Engine) -> Router {
     let (router, mut document) = OpenApiRouter::with_openapi(Document::openapi())
         .merge(reading::routes())
         .merge(impact::routes())
@@ -46,6 +49,9 @@ pub fn routes() -> Router<Catalog> {
         .merge(sign_in::routes())
         .merge(single_sign_on::routes())
         .routes(routes!(health))
+        .with_state(engine.catalog.clone())
+        .merge(queries::routes())
+        .with_state(engine)
         .split_for_parts();
     add_what_all_routes_share(&mut document);
     router.route("/api/openapi.json", get(async move || Json(document)))

@@ -1,0 +1,58 @@
+//! A result as programs get it: each row an object, and each number with all its digits.
+
+use std::collections::HashMap;
+
+use catchment_model::query::{Form, QueryResult, Report, ResultColumn, Rows, text_of_json};
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use utoipa::ToSchema;
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct QueryReply {
+    pub columns: Vec<String>,
+    /// The same columns, with their types.
+    pub column_types: Vec<ResultColumn>,
+    #[schema(value_type = Vec<Object>)]
+    pub rows: Vec<Box<RawValue>>,
+    /// There were more rows than the limit allows.
+    pub truncated: bool,
+    #[serde(flatten)]
+    pub report: Report,
+}
+
+impl From<QueryResult> for QueryReply {
+    fn from(QueryResult { rows: Rows { columns, values, truncated }, report }: QueryResult) -> Self {
+        let object = |row: Vec<Option<String>>| {
+            let mut json = serde_json::Serializer::new(Vec::new());
+            let members = columns
+                .iter()
+                .zip(row)
+                .map(|(column, value)| (&column.name, value.map(|text| typed(text, column.form))));
+            serde::Serializer::collect_map(&mut json, members).and_then(|()| serde_json::from_slice(&json.into_inner()))
+        };
+        let rows = values.into_iter().map(object).collect::<Result<_, _>>().expect("every value is JSON");
+        let names = columns.iter().map(|column| column.name.clone()).collect();
+        Self { columns: names, column_types: columns, rows, truncated, report }
+    }
+}
+
+impl TryFrom<QueryReply> for QueryResult {
+    type Error = serde_json::Error;
+
+    fn try_from(
+        QueryReply { column_types: columns, rows, truncated, report, .. }: QueryReply,
+    ) -> serde_json::Result<Self> {
+        let row = |object: &RawValue| {
+            let members: HashMap<String, &RawValue> = serde_json::from_str(object.get())?;
+            Ok(columns.iter().map(|column| text_of_json(members.get(&column.name)?.get())).collect())
+        };
+        let values = rows.iter().map(|object| row(object)).collect::<serde_json::Result<_>>()?;
+        Ok(Self { rows: Rows { columns, values, truncated }, report })
+    }
+}
+
+/// What JSON has no way to write, such as NaN, becomes text.
+fn typed(text: String, form: Form) -> Box<RawValue> {
+    let as_it_is = Some(&text).filter(|_| form != Form::Text).and_then(|json| serde_json::from_str(json).ok());
+    as_it_is.unwrap_or_else(|| serde_json::value::to_raw_value(&text).expect("text is JSON"))
+}
