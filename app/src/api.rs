@@ -12,7 +12,8 @@ use catchment_model::{
     curation::{BulkEdit, Edit},
     diagram::{Diagram, DiagramQuery, Neighbours, NeighboursQuery},
     facts::Column,
-    health::{Health, HealthQuery},
+    files::{FileQuery, FileRecord, Preview, ReadOptions, Register, Registration, VersionQuery},
+health::{Health, HealthQuery},
     history::{Audit, AuditQuery, History, HistoryEntry, HistoryQuery},
     impact::{Impact, ImpactQuery},
     labels::{Carriers, CarriersQuery, DefinitionEdit, Labels, LabelsQuery},
@@ -93,6 +94,14 @@ ask_catalog! { |catalog, engine, viewer|
     "query" => fn query(request: QueryRequest) -> QueryResult { engine.query(&viewer, request).await }
     "execute" => fn execute(request: QueryRequest) -> QueryResult { engine.execute(&viewer, request).await }
     "calls" => fn list_calls(query: CallsQuery) -> Calls { catalog.calls(&viewer, &query).await }
+
+    "table-connections" => fn list_table_connections() -> Vec<String> { Ok(engine.table_connections(&viewer)) }
+    "file" => fn read_file(query: FileQuery) -> FileRecord { engine.file(&viewer, &query).await }
+    "preview-file" => fn preview_file(query: VersionQuery, options: ReadOptions) -> Preview { engine.preview(&viewer, &query, options).await }
+    "delete-file" => fn delete_file(reference: String) -> () { engine.delete_file(&viewer, &reference).await }
+    "registration" => fn read_registration(reference: String) -> Registration { engine.registration(&viewer, &reference).await }
+    "register" => fn register_table(request: Register) -> Registration { engine.register(&viewer, request).await }
+    "unregister" => fn unregister(reference: String) -> () { engine.unregister(&viewer, &reference).await }
 
     "curate" => fn curate(edit: Edit) -> () { catalog.curate(&viewer, edit).await.map(drop) }
     "curate-many" => fn curate_many(edit: BulkEdit) -> u32 { catalog.curate_many(&viewer, &edit).await }

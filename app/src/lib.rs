@@ -6,6 +6,7 @@ mod api;
 mod canvas;
 mod changes;
 mod curation;
+mod files;
 mod impact;
 mod pages;
 mod shell;
@@ -45,7 +46,8 @@ pub fn App() -> impl IntoView {
                         <Route path=path!("/glossary") view=GlossaryPage />
                         <Route path=path!("/label") view=LabelPage />
                         <Route path=path!("/sql") view=SqlPage />
-                        <Route path=path!("/duplicates") view=DuplicatesPage />
+                        <Route path=path!("/upload") view=files::UploadPage />
+                    <Route path=path!("/duplicates") view=DuplicatesPage />
                         <Route path=path!("/admin") view=AdminPage />
                         <Route path=path!("/account") view=AccountPage />
                         <Route path=path!("/*rest") view=NotFoundPage />

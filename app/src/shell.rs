@@ -3,7 +3,7 @@
 use catchment_model::access::{Action, Identity};
 use icondata_lu::{
     LuBookOpen, LuChevronDown, LuCode, LuHouse, LuKeyRound, LuLibrary, LuLogOut, LuMenu, LuMerge, LuSearch, LuSettings,
-    LuWaypoints,
+    LuUpload, LuWaypoints,
 };
 use leptos::{ev, html, prelude::*};
 use leptos_router::{
@@ -102,7 +102,8 @@ fn Destinations() -> impl IntoView {
             {destination("/map", &[], LuWaypoints, "Lineage map")}
     {destination("/glossary", &["/label"], LuBookOpen, "Glossary")}
             {destination("/sql", &[], LuCode, "SQL lineage")}
-            {may(Action::Curate).then(|| destination("/duplicates", &[], LuMerge, "Duplicates"))}
+            {may(Action::Write).then(|| destination("/upload", &[], LuUpload, "Upload"))}
+        {may(Action::Curate).then(|| destination("/duplicates", &[], LuMerge, "Duplicates"))}
             {may(Action::Admin).then(|| destination("/admin", &[], LuSettings, "Admin"))}
         }
 }

@@ -38,7 +38,7 @@ pub fn RegisterCard(file: FileRecord, edited: Option<Registration>) -> impl Into
         event.prevent_default();
         let (table, connection) = (table.get().trim().to_owned(), Some(connection.get()));
         let request = Register { reference: reference.get_value(), table, connection, options: options.get() };
-        task.submit("Registered", api::register(request), drop);
+        task.submit("Registered", api::register_table(request), drop);
     };
     let target = move |connections: Vec<String>| {
         let first = connections.first()?;

@@ -3,9 +3,12 @@
 //! `querying` carries out a call and records what it did, on one of the `connections`. The embedded one keeps its
 //! `tables` as Parquet files among the `objects`, and runs its statements in a `worker` process.
 //!
+//! `files` keeps uploads and exports, and registers tables over them.
+//!
 //! [`Viewer`]: catchment_catalog::Viewer
 
 mod connections;
+mod files;
 mod objects;
 mod querying;
 mod tables;
@@ -16,8 +19,9 @@ use std::{ops::Deref, path::PathBuf, sync::Arc, time::Duration};
 use catchment_catalog::Catalog;
 use catchment_model::{
     Error, Result,
-    limits::{OPEN_CALLS, SQL_WORKERS},
+    limits::{FILE_WORKERS, OPEN_CALLS, SQL_WORKERS},
 };
+pub use files::{Download, Incoming};
 pub use objects::ObjectsLocation;
 use tokio::sync::Semaphore;
 pub use worker::{WORKER_COMMAND, serve as serve_as_worker};
@@ -42,6 +46,7 @@ pub struct Shared {
     settings: Settings,
     objects: objects::Objects,
     sql_workers: worker::Workers,
+file_workers: worker::Workers,
     turns: tables::Turns,
     open_calls: Arc<Semaphore>,
 }
@@ -65,7 +70,8 @@ impl Engine {
             catalog,
             objects: objects::Objects::open(&settings.objects)?,
             sql_workers: worker::Workers::new(&settings, SQL_WORKERS),
-            turns: tables::Turns::default(),
+            file_workers: worker::Workers::new(&settings, FILE_WORKERS),
+turns: tables::Turns::default(),
             open_calls: Arc::new(Semaphore::new(OPEN_CALLS)),
             settings,
         }));

@@ -120,7 +120,7 @@ impl Objects {
         }
     }
 
-    fn on_disk(&self, path: &Path) -> Option<PathBuf> {
+    pub fn on_disk(&self, path: &Path) -> Option<PathBuf> {
         let ObjectsLocation::Directory(root) = &self.location else { return None };
         Some(root.join(path.as_ref()))
     }

@@ -82,6 +82,8 @@ pub const SETUP_LINK_LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// One version of a file.
 pub const FILE_BYTES: u64 = 4 << 30;
+/// Files that are read as tables at one time. More wait.
+pub const FILE_WORKERS: usize = 2;
 /// All that an xlsx file holds, unpacked.
 pub const WORKBOOK_BYTES: u64 = 1 << 30;
 /// One row of a file that is read as a table.

@@ -4,7 +4,7 @@ use std::io::Read;
 
 use anyhow::{Context, bail};
 use serde::{Serialize, de::DeserializeOwned};
-use ureq::{Agent, Body, BodyReader, http::Response};
+use ureq::{Agent, Body, SendBody, BodyReader, http::Response};
 
 use crate::{http::Problem, outbound};
 

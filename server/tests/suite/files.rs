@@ -106,7 +106,8 @@ fn an_upload_whose_table_cannot_be_made_changes_nothing() {
     sql(&server, "execute", "CREATE TABLE taken AS SELECT 'x' AS sku, 1 AS unit_price").ok();
     assert!(upload(&server, "&table=prices", "id,due\n1,03/04/2026\n").problem(400).contains("date_order"));
     assert!(upload(&server, "&table=taken", PRICES).problem(409).contains("already"));
-    upload(&server, "&table=vault.public.t", PRICES).problem(400);
+    upload(&server, "&table=vault.public.t", PRICES).problem(403);
+upload(&server, "&date_order=dmy", PRICES).problem(400);
     upload(&server, "&table=a..b", PRICES).problem(400);
     assert_eq!((server.search("prices.csv"), skus(&server, "taken")), (vec![], vec!["x".to_owned()]));
 }
@@ -116,7 +117,7 @@ fn sql_reads_a_registered_table_but_cannot_change_it() {
     let server = server();
     upload(&server, "&table=prices", PRICES).ok();
     for statement in ["DELETE FROM prices", "CREATE OR REPLACE TABLE prices AS SELECT 1 AS a", "DROP TABLE prices", "ALTER TABLE prices RENAME TO other"] {
-        assert!(sql(&server, "execute", statement).problem(400).contains("registered over a file"), "{statement}");
+        assert!(sql(&server, "execute", statement).problem(400).contains("follows a file"), "{statement}");
     }
     sql(&server, "execute", "CREATE VIEW cheap AS SELECT * FROM prices WHERE unit_price < 2").ok();
     assert_eq!(skus(&server, "cheap"), ["00123"]);

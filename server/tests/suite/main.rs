@@ -9,6 +9,8 @@ mod corrections;
 mod curation;
 mod diagrams;
 mod facets;
+mod file_reading;
+mod files;
 mod health;
 mod identity;
 mod impact;

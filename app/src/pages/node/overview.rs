@@ -1,5 +1,5 @@
 use catchment_model::{
-    access::Action,
+    NodeKind, access::Action, naming::{Reference, Shelf},
     curation::Aspect,
     facts::{Check, SqlText},
     record::{Record, Retired},
@@ -12,7 +12,8 @@ use super::{
 };
 use crate::{
     curation::{CorrectionDialog, Editor},
-    shell::may,
+    files::{FileCards, RegistrationNotice},
+shell::may,
     ui::{Badge, Card, CopyButton, Markdown, NodeName, Notice, Sql, Table, Time, Tone},
 };
 
@@ -22,7 +23,13 @@ pub fn Overview(record: Record) -> impl IntoView {
     let (notes, correcting) = (StoredValue::new(record.notes.clone()), RwSignal::new(None));
     let [description, documents] =
         [Aspect::Description, Aspect::Documents].map(|aspect| Editor::new(&reference, aspect, notes));
-    let has_documents_card = !record.notes.documents.is_empty() || may(Action::Curate);
+    let exists = record.retired.is_none();
+let is_registered = exists && record.link.kind == NodeKind::RegisteredTable;
+let file_cards = match reference.parse() {
+Ok(Reference::Titled { shelf, .. }) if exists && !is_job => Some(view! { <FileCards reference=reference.clone() is_upload=shelf == Shelf::Uploads /> }),
+_ => None,
+};
+let has_documents_card = !record.notes.documents.is_empty() || may(Action::Curate);
     view! {
             <div class="grid w-full max-w-[88rem] grid-cols-1 items-start gap-4 p-4 md:p-6 lg:grid-cols-[minmax(0,1fr)_18rem]">
                 <div class="flex min-w-0 flex-col gap-4">
@@ -39,12 +46,14 @@ pub fn Overview(record: Record) -> impl IntoView {
                                 </Notice>
                             }
                         })} <HealthNotices reference=reference.clone() />
+{is_registered.then(|| view! { <RegistrationNotice reference=reference.clone() /> })}
     <Card title="Description" action=move || description.button()>
                         <div class="px-4 py-3">
                             {description.view("Nobody has described this yet. A steward or a pipeline can.")}
                         </div>
                     </Card>
-                    {match is_job {
+                    {file_cards}
+{match is_job {
                         true => view! { <RunsCard job=reference.clone() /> }.into_any(),
                         false => {
                             view! {

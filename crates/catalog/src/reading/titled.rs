@@ -27,7 +27,13 @@ impl Catalog {
         Ok(memory.find(node.connection, &node.key).map_or(node.link, |known| memory.node(known).link.clone()))
     }
 
-    /// The titled node that a reference names, if the viewer may see it.
+    /// The node that a reference names, if the viewer may see it.
+pub fn link(&self, viewer: &Viewer, reference: &str) -> Result<NodeLink> {
+let (id, _) = self.locate(viewer, None, reference)?;
+Ok(self.memory.read().node(id).link.clone())
+}
+
+/// The titled node that a reference names, if the viewer may see it.
     pub fn titled(&self, viewer: &Viewer, reference: &str) -> Result<Titled> {
         let (id, _) = self.locate(viewer, None, reference)?;
         self.see(viewer, None, |sight| {

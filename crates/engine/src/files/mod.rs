@@ -1,1 +1,22 @@
-pub mod reader;
+//! Files with versions, and the tables registered over them: the writer `registration`.
+//!
+//! A version is an object that never changes. A registered table is an embedded one, which the `reader` fills again for
+//! each new version. `publishing` commits a version together with the tables that follow it.
+
+mod converting;
+mod guards;
+mod looking;
+mod observations;
+mod publishing;
+mod reader;
+mod registering;
+mod removing;
+mod store;
+mod uploading;
+
+#[allow(unused_imports, reason = "for scripts")]
+pub use self::{converting::LocalFile, publishing::Staged};
+pub use self::{looking::Download, reader::Reader, uploading::Incoming};
+
+/// The folder of the object store that holds files' versions. The sweep deletes whatever in it nothing points to.
+pub const FOLDER: &str = "files";

@@ -23,6 +23,9 @@ pub struct Definition {
     pub keys: Vec<Vec<String>>,
     pub files: Vec<StoredFile>,
     pub view: Option<View>,
+/// The references of nodes that whoever reads its rows must reach too.
+#[serde(default)]
+pub guards: Vec<String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -64,7 +67,7 @@ impl Definition {
         if columns.is_empty() {
             return Err(Error::Invalid("a table needs a column".into()));
         }
-        Ok(Self { kind, columns, keys: Vec::new(), files: Vec::new(), view: None })
+        Ok(Self { kind, columns, keys: Vec::new(), files: Vec::new(), view: None, guards: Vec::new() })
     }
 
     pub fn schema(&self) -> Result<SchemaRef> {

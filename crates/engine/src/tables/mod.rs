@@ -20,7 +20,7 @@ pub use self::{
 };
 use crate::{Engine, connections::Dataset};
 
-/// The folder of the object store that holds tables' files. The sweep deletes whatever in it no table points to.
+/// The folder of the object store that holds tables' files. The sweep deletes whatever in it nothing points to.
 pub const FOLDER: &str = "tables";
 
 catchment_catalog::table!(
@@ -74,10 +74,23 @@ impl TableId {
         Dataset { kind: EMBEDDED.to_owned(), connection: self.connection.clone(), name: self.name.clone() }
     }
 
-    fn condition(&self) -> Condition {
+    /// The table as it stands within a commit.
+pub async fn stored(&self, txn: &DatabaseTransaction) -> Result<Option<StoredTable>> {
+let row = embedded_table::Entity::find().filter(self.condition()).one(txn).await.map_err(fault::store)?;
+row.map(StoredTable::from_row).transpose()
+}
+
+fn condition(&self) -> Condition {
         use embedded_table::Column::{Connection, Path};
         Condition::all().add(Connection.eq(&self.connection)).add(Path.eq(self.name.to_string()))
     }
+}
+
+impl StoredTable {
+fn from_row(row: embedded_table::Model) -> Result<Self> {
+let id = TableId { connection: row.connection, name: TableName::new(Path::parse(&row.path).segments()) };
+Ok(Self { id, version: row.version, definition: fault::from_json(&row.definition)? })
+}
 }
 
 impl Swap {
@@ -127,10 +140,6 @@ impl Engine {
     }
 
     async fn load(&self, query: Select<embedded_table::Entity>) -> Result<Vec<StoredTable>> {
-        let stored = |row: embedded_table::Model| {
-            let id = TableId { connection: row.connection, name: TableName::new(Path::parse(&row.path).segments()) };
-            Ok(StoredTable { id, version: row.version, definition: fault::from_json(&row.definition)? })
-        };
-        query.all(self.catalog.reader()).await.map_err(fault::store)?.into_iter().map(stored).collect()
-    }
+        query.all(self.catalog.reader()).await.map_err(fault::store)?.into_iter().map(StoredTable::from_row).collect()
+}
 }

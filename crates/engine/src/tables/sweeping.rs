@@ -1,4 +1,4 @@
-//! Deletes the files that no table points to any more, or ever did.
+//! Deletes the files that no table or version points to any more, or ever did.
 
 use std::collections::HashSet;
 
@@ -7,7 +7,7 @@ use object_store::path::Path;
 use sea_orm::EntityTrait;
 
 use super::{FOLDER, embedded_table};
-use crate::Engine;
+use crate::{Engine, files};
 
 /// How many of the longest statements fit between two sweeps.
 const STATEMENTS_BETWEEN_SWEEPS: u32 = 3;
@@ -27,13 +27,17 @@ impl Engine {
     async fn sweep(&self, unused_before: &HashSet<Path>) -> Result<HashSet<Path>> {
         // Drafts are looked at before tables, since a draft ends only after its table points to it.
         let mut unused = HashSet::from_iter(self.objects.list(&FOLDER.into()).await?);
-        unused.retain(|file| !self.objects.is_drafted(file));
+        unused.extend(self.objects.list(&files::FOLDER.into()).await?);
+unused.retain(|file| !self.objects.is_drafted(file));
         for table in self.load(embedded_table::Entity::find()).await? {
             for file in table.definition.files {
                 unused.remove(&Path::from(file.path));
             }
         }
-        for file in unused.intersection(unused_before) {
+        for object in self.objects_of_versions().await? {
+unused.remove(&Path::from(object));
+}
+for file in unused.intersection(unused_before) {
             self.objects.delete(file).await?;
         }
         Ok(unused)

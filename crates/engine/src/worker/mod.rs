@@ -5,6 +5,7 @@
 //! questions, each of which the server answers with a `Result`, and ends the job with its outcome. What is asked and
 //! what comes out depend on the kind of job. A worker knows only what it is told, so reach is enforced by the answers.
 
+pub mod files;
 mod pool;
 mod process;
 pub mod sql;
@@ -36,6 +37,7 @@ struct Setup {
 #[derive(Serialize, Deserialize)]
 pub enum Job {
     Sql(sql::Job),
+File(files::Job),
 }
 
 /// From the worker to the server.

@@ -3,6 +3,7 @@
 mod administration;
 mod audit;
 mod curation;
+mod files;
 mod impact;
 mod my_objects;
 mod openlineage;
@@ -51,6 +52,7 @@ pub fn routes(engine: Engine) -> Router {
         .routes(routes!(health))
         .with_state(engine.catalog.clone())
         .merge(queries::routes())
+.merge(files::routes())
         .with_state(engine)
         .split_for_parts();
     add_what_all_routes_share(&mut document);

@@ -2,6 +2,7 @@
 
 use std::{ops::ControlFlow, sync::Arc};
 
+use catchment_catalog::fault;
 use catchment_model::Result;
 use datafusion::arrow::{
     array::{
@@ -17,7 +18,6 @@ use super::{
     typing::Typed,
     values::Value,
 };
-use crate::fault;
 
 const BATCH_ROWS: usize = 8_192;
 const BATCH_BYTES: usize = 8 << 20;

@@ -7,12 +7,12 @@ use std::{
     path::Path,
 };
 
+use catchment_catalog::fault;
 use catchment_model::{Error, Result, limits::FILE_ROW_BYTES};
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
 use super::rows::{quoted, too_long};
-use crate::fault;
 
 #[derive(Clone, Copy)]
 pub struct TextFile<'a> {

@@ -19,6 +19,7 @@ mod workbook;
 
 use std::{path::Path, sync::Arc};
 
+use catchment_catalog::fault;
 use catchment_model::{
     Result,
     files::{FileColumn, Format, Outline, Preview, ReadOptions},
@@ -35,7 +36,8 @@ use self::{
     delimited::Delimited, json_lines::JsonLines, lines::TextFile, parquet::ParquetFile, rows::Source, survey::Plan,
     workbook::Sheet,
 };
-use crate::fault;
+
+use crate::tables::sql_type;
 
 /// A file whose table is known, and whose rows are yet to be read.
 pub struct Reader<'a> {
@@ -95,7 +97,7 @@ impl<'a> Reader<'a> {
 
     fn new(columns: Vec<((String, String), DataType)>, count: u64, notes: Vec<String>, rows: Rows<'a>) -> Self {
         let described = columns.into_iter().map(|((heading, name), data_type)| {
-            let column = FileColumn { name, heading, data_type: data_type.to_string() };
+            let column = FileColumn { name, heading, data_type: sql_type(&data_type) };
             (Field::new(&column.name, data_type, true), column)
         });
         let (fields, columns): (Vec<_>, Vec<_>) = described.unzip();

@@ -2,6 +2,7 @@
 
 use std::{fmt::Display, fs::File, path::Path};
 
+use catchment_catalog::fault;
 use catchment_model::{Error, Result, limits::FILE_COLUMNS};
 use datafusion::{
     arrow::{
@@ -12,7 +13,6 @@ use datafusion::{
 };
 
 use super::{batches::rows_a_batch, survey::check_size};
-use crate::fault;
 
 pub struct ParquetFile(ParquetRecordBatchReaderBuilder<File>);
 

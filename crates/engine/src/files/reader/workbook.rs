@@ -8,12 +8,12 @@ use std::{
 };
 
 use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Style, Xlsx};
+use catchment_catalog::fault;
 use catchment_model::{Error, Result, limits::WORKBOOK_BYTES};
 use chrono::NaiveTime;
 use zip::ZipArchive;
 
 use super::rows::{Origin, Row, Source, Visit, quoted, top_rows};
-use crate::fault;
 
 pub struct Sheet {
     workbook: Xlsx<BufReader<File>>,

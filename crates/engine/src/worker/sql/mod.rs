@@ -75,10 +75,10 @@ pub enum Change {
 }
 
 pub struct Runner {
-    runtime: Runtime,
+    pub(super) runtime: Runtime,
     /// Each statement starts from a copy.
     template: SessionState,
-    store: Arc<dyn ObjectStore>,
+    pub(super) store: Arc<dyn ObjectStore>,
     mebibytes: usize,
 }
 

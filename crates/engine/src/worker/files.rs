@@ -1,0 +1,63 @@
+//! Reads one file as a table. A few bytes of xlsx or Parquet can stand for a great many, so this too is a worker's job.
+
+use std::{path::PathBuf, sync::Arc, thread};
+
+use catchment_catalog::fault;
+use catchment_model::{
+    Error, NodeKind, Result,
+    files::{Format, Outline, Preview, ReadOptions},
+};
+use object_store::ObjectStore;
+use serde::{Deserialize, Serialize};
+use tokio::{runtime::Runtime, sync::mpsc};
+
+use crate::{
+    files::Reader,
+    tables::{Definition, TableWriter},
+};
+
+const BATCHES_AHEAD: usize = 2;
+
+#[derive(Serialize, Deserialize)]
+pub struct Job {
+    pub path: PathBuf,
+    pub format: Format,
+    pub options: ReadOptions,
+    /// Where the table's files go. Without one, it is only previewed.
+    pub folder: Option<String>,
+}
+
+/// The server knows from the job which it gets.
+#[derive(Serialize)]
+#[serde(untagged)]
+pub(super) enum Outcome {
+    Preview(Preview),
+    Table(Outline, Definition),
+}
+
+impl Job {
+    pub(super) fn run(&self, runtime: &Runtime, store: &Arc<dyn ObjectStore>) -> Result<Outcome> {
+        // Libraries panic over some damaged files.
+        thread::scope(|scope| scope.spawn(|| self.read(runtime, store)).join())
+            .unwrap_or_else(|_| Err(Error::Invalid("the file is damaged".into())))
+    }
+
+    fn read(&self, runtime: &Runtime, store: &Arc<dyn ObjectStore>) -> Result<Outcome> {
+        let reader = Reader::open(&self.path, self.format, &self.options)?;
+        let Some(folder) = &self.folder else { return reader.preview().map(Outcome::Preview) };
+        let (outline, definition) = (reader.outline.clone(), Definition::new(NodeKind::RegisteredTable, &reader.schema)?);
+        let mut writer = TableWriter::new(store.clone(), folder.as_str().into(), definition.schema()?);
+        // One thread parses while another compresses.
+        let (sender, mut batches) = mpsc::channel::<Vec<_>>(BATCHES_AHEAD);
+        let writing = runtime.spawn(async move {
+            while let Some(columns) = batches.recv().await {
+                writer.write(&columns).await?;
+            }
+            writer.finish().await
+        });
+        let stopped = |_| Error::Unavailable("the table's writer has stopped".into());
+        let read = reader.read(move |batch| sender.blocking_send(batch.columns().to_vec()).map_err(stopped));
+        let files = runtime.block_on(writing).map_err(fault::internal)??;
+        read.map(|()| Outcome::Table(outline, Definition { files, ..definition }))
+    }
+}
