@@ -13,7 +13,7 @@ use catchment_model::{
     diagram::{Diagram, DiagramQuery, Neighbours, NeighboursQuery},
     facts::Column,
     files::{FileQuery, FileRecord, Preview, ReadOptions, Register, Registration, VersionQuery},
-health::{Health, HealthQuery},
+    health::{Health, HealthQuery},
     history::{Audit, AuditQuery, History, HistoryEntry, HistoryQuery},
     impact::{Impact, ImpactQuery},
     labels::{Carriers, CarriersQuery, DefinitionEdit, Labels, LabelsQuery},

@@ -85,7 +85,8 @@ fn Versions(file: FileRecord, is_upload: bool) -> impl IntoView {
     let (task, reference) = (Task::new(), StoredValue::new(file.link.reference.to_string()));
     let next = urls::with("/upload", &[("connection", &file.connection), ("name", &file.link.name)]);
     let action = move || {
-        let upload = is_upload.then(|| view! { <a class="button h-7" href=next.clone()><Icon glyph=LuUpload />"New version"</a> });
+        let upload = is_upload
+            .then(|| view! { <a class="button h-7" href=next.clone()><Icon glyph=LuUpload />"New version"</a> });
         may(Action::Write).then(|| {
             view! {
                 {upload}
@@ -98,7 +99,10 @@ fn Versions(file: FileRecord, is_upload: bool) -> impl IntoView {
         })
     };
     let row = move |FileVersion { number, bytes, created_at, created_by, is_readable, .. }: FileVersion| {
-        let href = urls::with("/api/v1/files/content", &[("reference", &reference.read_value()), ("version", &number.to_string())]);
+        let href = urls::with(
+            "/api/v1/files/content",
+            &[("reference", &reference.read_value()), ("version", &number.to_string())],
+        );
         let label = format!("Download version {number}");
         let download = is_readable.then(|| {
             view! { <a class="button-quiet" download href=href aria-label=label.clone() title=label><Icon glyph=LuDownload /></a> }

@@ -19,7 +19,9 @@ pub fn OptionFields(options: RwSignal<ReadOptions>, usual: Option<Format>) -> im
     use Format::{Csv, Jsonl, Tsv, Xlsx};
     let format = Memo::new(move |_| options.read().format.or(usual));
     let only = move |formats: &'static [Format], control: fn(Setting) -> AnyView, name, label| {
-        move || format.get().filter(|format| formats.contains(format)).map(|_| control(Setting { options, name, label }))
+        move || {
+            format.get().filter(|format| formats.contains(format)).map(|_| control(Setting { options, name, label }))
+        }
     };
     view! {
         <div class="grid grid-cols-2 gap-3 md:grid-cols-4">

@@ -54,7 +54,8 @@ pub fn RegisterCard(file: FileRecord, edited: Option<Registration>) -> impl Into
             </form>
         })
     };
-    let registering = may(Action::Write).then(|| if_loaded(Resource::new(|| (), |()| api::list_table_connections()), target));
+    let registering =
+        may(Action::Write).then(|| if_loaded(Resource::new(|| (), |()| api::list_table_connections()), target));
     view! {
         <Card title="Preview">
             <div class="flex flex-col gap-4 p-4">

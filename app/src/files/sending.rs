@@ -38,10 +38,12 @@ impl Sending {
     }
 
     pub async fn post<T: DeserializeOwned>(self, url: String, file: File) -> Answer<T> {
-        let stopped = || Failure(Error::Unavailable("sending the file was cancelled, or the server cannot be reached".into()));
+        let stopped =
+            || Failure(Error::Unavailable("sending the file was cancelled, or the server cannot be reached".into()));
         let reply = self.exchange(&url, &file).await.ok().flatten().ok_or_else(stopped)?;
         serde_json::from_str(&reply).map_err(|_| {
-            serde_json::from_str(&reply).map_or_else(|_| stopped(), |Problem { detail }| Failure(Error::Invalid(detail)))
+            serde_json::from_str(&reply)
+                .map_or_else(|_| stopped(), |Problem { detail }| Failure(Error::Invalid(detail)))
         })
     }
 

@@ -60,7 +60,9 @@ fn Chooser(connections: Vec<String>) -> impl IntoView {
     let (title, hint) = (
         move || chosen.get().map_or("Drop a file here, or choose one".to_owned(), |file| file.read_value().name()),
         move || match chosen.get() {
-            Some(file) => format!("{}. Drop or choose another to replace it.", size_in_words(file.read_value().size() as u64)),
+            Some(file) => {
+                format!("{}. Drop or choose another to replace it.", size_in_words(file.read_value().size() as u64))
+            }
             None => format!("CSV, TSV, JSON Lines, Parquet or xlsx, up to {} GiB", FILE_BYTES >> 30),
         },
     );

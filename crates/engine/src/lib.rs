@@ -46,7 +46,7 @@ pub struct Shared {
     settings: Settings,
     objects: objects::Objects,
     sql_workers: worker::Workers,
-file_workers: worker::Workers,
+    file_workers: worker::Workers,
     turns: tables::Turns,
     open_calls: Arc<Semaphore>,
 }
@@ -71,7 +71,7 @@ impl Engine {
             objects: objects::Objects::open(&settings.objects)?,
             sql_workers: worker::Workers::new(&settings, SQL_WORKERS),
             file_workers: worker::Workers::new(&settings, FILE_WORKERS),
-turns: tables::Turns::default(),
+            turns: tables::Turns::default(),
             open_calls: Arc::new(Semaphore::new(OPEN_CALLS)),
             settings,
         }));

@@ -4,7 +4,7 @@ use std::io::Read;
 
 use anyhow::{Context, bail};
 use serde::{Serialize, de::DeserializeOwned};
-use ureq::{Agent, Body, SendBody, BodyReader, http::Response};
+use ureq::{Agent, Body, BodyReader, SendBody, http::Response};
 
 use crate::{http::Problem, outbound};
 
@@ -46,6 +46,13 @@ impl Client {
     pub fn post<T: DeserializeOwned>(&self, path: &str, json: &[u8]) -> anyhow::Result<T> {
         let request = self.agent.post(format!("{}{path}", self.url)).header("Authorization", &self.authorization);
         self.parse(self.body(request.content_type("application/json").send(json))?)
+    }
+
+    /// Streams a body of this many bytes. A server that refuses it says so before any are sent.
+    pub fn send<T: DeserializeOwned>(&self, path: &str, mut body: impl Read, bytes: u64) -> anyhow::Result<T> {
+        let request = self.agent.post(format!("{}{path}", self.url)).header("Authorization", &self.authorization);
+        let request = request.header("Content-Length", bytes).header("Expect", "100-continue");
+        self.parse(self.body(request.content_type("application/octet-stream").send(SendBody::from_reader(&mut body)))?)
     }
 
     fn body(&self, sent: Result<Response<Body>, ureq::Error>) -> anyhow::Result<BodyReader<'static>> {

@@ -29,8 +29,8 @@ pub enum Command {
     Sql(sql::Args),
     /// Run a SQL statement on a connection
     Query(query::Args),
-/// Send a file to a server, and register a table over it
-Upload(upload::Args),
+    /// Send a file to a server, and register a table over it
+    Upload(upload::Args),
     /// Do a server's jobs. The server starts these itself
     #[command(name = catchment_engine::WORKER_COMMAND, hide = true)]
     Worker,
@@ -45,7 +45,7 @@ impl Command {
             Self::Lineage(args) => lineage::run(args),
             Self::Sql(args) => sql::run(args),
             Self::Query(args) => query::run(args),
-Self::Upload(args) => upload::run(args),
+            Self::Upload(args) => upload::run(args),
             Self::Worker => start_logging().and_then(|()| Ok(catchment_engine::serve_as_worker()?)),
         }
     }

@@ -106,7 +106,11 @@ fn describe(Uploaded { link, version, tables }: &Uploaded) -> Vec<String> {
             lines.push(format!("{table} stays at version {}: {problem}", registration.version));
             continue;
         }
-        lines.push(format!("{table} holds {} of {}", counted(outline.rows, "row"), counted(outline.columns.len(), "column")));
+        lines.push(format!(
+            "{table} holds {} of {}",
+            counted(outline.rows, "row"),
+            counted(outline.columns.len(), "column")
+        ));
         lines.extend(outline.notes.iter().map(|note| format!("  {note}")));
     }
     lines

@@ -27,7 +27,8 @@ pub fn csv<const N: usize>(
 
 /// A stored file. It is never offered as something for a browser to show.
 pub fn file(Download { name, bytes, content }: Download) -> Response {
-    let name = String::from_iter(form_urlencoded::byte_serialize(name.as_bytes())).replace('+', "%20").replace('*', "%2A");
+    let name =
+        String::from_iter(form_urlencoded::byte_serialize(name.as_bytes())).replace('+', "%20").replace('*', "%2A");
     let headers = [
         (header::CONTENT_TYPE, "application/octet-stream".to_owned()),
         (header::CONTENT_LENGTH, bytes.to_string()),

@@ -91,7 +91,11 @@ fn a_column_gets_the_type_that_holds_all_its_values_exactly() {
         ("2026-02-30", "varchar", "2026-02-30"),
         ("2026-03-14|3/14/2026 12:05 AM", "timestamp", "2026-03-14T00:00:00|2026-03-14T00:05:00"),
         ("2026-03-14T09:30:00.1234567", "timestamp", "2026-03-14T09:30:00.123456700"),
-        ("2026-03-14 09:30:00+02|2026-03-14T09:30Z", "timestamp with time zone", "2026-03-14T07:30:00Z|2026-03-14T09:30:00Z"),
+        (
+            "2026-03-14 09:30:00+02|2026-03-14T09:30Z",
+            "timestamp with time zone",
+            "2026-03-14T07:30:00Z|2026-03-14T09:30:00Z",
+        ),
         ("2026-03-14 09:30|2026-03-14T09:30Z", "varchar", "2026-03-14 09:30|2026-03-14T09:30Z"),
     ] {
         let file: String = values.split('|').map(|value| format!("\"{value}\"\n")).collect();
@@ -147,7 +151,12 @@ fn what_is_ambiguous_names_the_option_that_settles_it() {
 fn odd_headers_and_rows_lose_nothing() {
     let server = Server::start();
     for (asked, file, names, rows) in [
-        ("a.csv", ",Name,name,Margin %\n0,a,b,c\n", json!(["column_1", "name", "name_2", "margin_pct"]), json!([["0", "a", "b", "c"]])),
+        (
+            "a.csv",
+            ",Name,name,Margin %\n0,a,b,c\n",
+            json!(["column_1", "name", "name_2", "margin_pct"]),
+            json!([["0", "a", "b", "c"]]),
+        ),
         ("a.csv", ",value\n0,a\n1,b\n", json!(["column_1", "value"]), json!([["0", "a"], ["1", "b"]])),
         ("a.csv", "land,2025,2026\nDE,1,2\n", json!(["land", "2025", "2026"]), json!([["DE", "1", "2"]])),
         ("a.csv", "a,b,c\n1,2\n3,4,5\n", json!(["a", "b", "c"]), json!([["1", "2", null], ["3", "4", "5"]])),
@@ -228,7 +237,10 @@ impl Habits {
             format!("{}{whole}{}{:02}", if cents < 0 { "-" } else { "" }, self.marks.1, cents.abs() % 100)
         };
         let date = date.map(|(day, month, year)| {
-            self.date.replace('d', &format!("{day:02}")).replace('m', &format!("{month:02}")).replace('y', &year.to_string())
+            self.date
+                .replace('d', &format!("{day:02}"))
+                .replace('m', &format!("{month:02}"))
+                .replace('y', &year.to_string())
         });
         [Some(format!("{number:05}")), words.clone(), cents.map(amount), date]
     }
@@ -269,7 +281,11 @@ fn any_table_saved_with_any_habits_reads_back() {
 #[test]
 fn no_bytes_break_the_reader() {
     let server = Server::start();
-    let samples = [("csv", CLEAN.as_bytes()), ("xlsx&sheet=Prices", WORKBOOK), ("parquet", include_bytes!("../files/prices.parquet"))];
+    let samples = [
+        ("csv", CLEAN.as_bytes()),
+        ("xlsx&sheet=Prices", WORKBOOK),
+        ("parquet", include_bytes!("../files/prices.parquet")),
+    ];
     let damage = vec((any::<prop::sample::Index>(), prop_oneof![any::<u8>(), select(&b"\",\n-e.9"[..])]), 1..6);
     check(300, (select(samples.to_vec()), damage), |_, ((format, sample), damage)| {
         let mut file = sample.to_vec();

@@ -107,7 +107,7 @@ fn an_upload_whose_table_cannot_be_made_changes_nothing() {
     assert!(upload(&server, "&table=prices", "id,due\n1,03/04/2026\n").problem(400).contains("date_order"));
     assert!(upload(&server, "&table=taken", PRICES).problem(409).contains("already"));
     upload(&server, "&table=vault.public.t", PRICES).problem(403);
-upload(&server, "&date_order=dmy", PRICES).problem(400);
+    upload(&server, "&date_order=dmy", PRICES).problem(400);
     upload(&server, "&table=a..b", PRICES).problem(400);
     assert_eq!((server.search("prices.csv"), skus(&server, "taken")), (vec![], vec!["x".to_owned()]));
 }
@@ -116,7 +116,12 @@ upload(&server, "&date_order=dmy", PRICES).problem(400);
 fn sql_reads_a_registered_table_but_cannot_change_it() {
     let server = server();
     upload(&server, "&table=prices", PRICES).ok();
-    for statement in ["DELETE FROM prices", "CREATE OR REPLACE TABLE prices AS SELECT 1 AS a", "DROP TABLE prices", "ALTER TABLE prices RENAME TO other"] {
+    for statement in [
+        "DELETE FROM prices",
+        "CREATE OR REPLACE TABLE prices AS SELECT 1 AS a",
+        "DROP TABLE prices",
+        "ALTER TABLE prices RENAME TO other",
+    ] {
         assert!(sql(&server, "execute", statement).problem(400).contains("follows a file"), "{statement}");
     }
     sql(&server, "execute", "CREATE VIEW cheap AS SELECT * FROM prices WHERE unit_price < 2").ok();
@@ -129,8 +134,13 @@ fn uploads_at_the_same_time_all_become_versions_and_the_table_holds_the_last() {
     let file = reference(upload(&server, "&table=prices", PRICES));
     let mut versions: Vec<(u64, String)> = std::thread::scope(|scope| {
         let client: &Client = &server;
-        let send = move |sku: String| (upload(client, "", &format!("sku,unit price\n{sku},1\n")).ok()["version"].as_u64().unwrap(), sku);
-        ["a", "b", "c", "d", "e", "f"].map(|sku| scope.spawn(move || send(sku.into()))).map(|sent| sent.join().unwrap()).into()
+        let send = move |sku: String| {
+            (upload(client, "", &format!("sku,unit price\n{sku},1\n")).ok()["version"].as_u64().unwrap(), sku)
+        };
+        ["a", "b", "c", "d", "e", "f"]
+            .map(|sku| scope.spawn(move || send(sku.into())))
+            .map(|sent| sent.join().unwrap())
+            .into()
     });
     versions.sort();
     assert_eq!(Vec::from_iter(versions.iter().map(|(number, _)| *number)), [2, 3, 4, 5, 6, 7]);

@@ -23,11 +23,11 @@ use crate::{
 
 impl Catalog {
     /// A user with their present rights, for work that goes on in their name.
-pub fn viewer_named(&self, name: &str) -> Option<Viewer> {
-self.directory.read().accounts.get(name).map(|account| account.viewer.clone())
-}
+    pub fn viewer_named(&self, name: &str) -> Option<Viewer> {
+        self.directory.read().accounts.get(name).map(|account| account.viewer.clone())
+    }
 
-pub fn users(&self, viewer: &Viewer) -> Result<Vec<User>> {
+    pub fn users(&self, viewer: &Viewer) -> Result<Vec<User>> {
         viewer.require(Action::Admin)?;
         Ok(self.directory.read().accounts.values().map(|account| account.viewer.identity().user.clone()).collect())
     }

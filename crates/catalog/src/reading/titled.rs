@@ -28,12 +28,12 @@ impl Catalog {
     }
 
     /// The node that a reference names, if the viewer may see it.
-pub fn link(&self, viewer: &Viewer, reference: &str) -> Result<NodeLink> {
-let (id, _) = self.locate(viewer, None, reference)?;
-Ok(self.memory.read().node(id).link.clone())
-}
+    pub fn link(&self, viewer: &Viewer, reference: &str) -> Result<NodeLink> {
+        let (id, _) = self.locate(viewer, None, reference)?;
+        Ok(self.memory.read().node(id).link.clone())
+    }
 
-/// The titled node that a reference names, if the viewer may see it.
+    /// The titled node that a reference names, if the viewer may see it.
     pub fn titled(&self, viewer: &Viewer, reference: &str) -> Result<Titled> {
         let (id, _) = self.locate(viewer, None, reference)?;
         self.see(viewer, None, |sight| {

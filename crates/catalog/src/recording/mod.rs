@@ -46,16 +46,16 @@ impl Catalog {
     /// of others takes `ingest`.
     pub async fn record_work(&self, viewer: &Viewer, observation: Observation, own_rows: OwnRows) -> Result<()> {
         self.record_works(vec![(viewer.clone(), observation)], own_rows).await
-}
+    }
 
-/// The same for work that sets off the work of others, such as a file and the tables that follow it: all, or none.
-pub async fn record_works(&self, works: Vec<(Viewer, Observation)>, own_rows: OwnRows) -> Result<()> {
-works.iter().try_for_each(|(viewer, _)| viewer.require(Action::Write))?;
-let works = works.into_iter().map(|(viewer, observation)| (viewer.as_recorder(), observation));
-self.commit_observations(works.collect(), Some(own_rows)).await?.into_iter().collect()
-}
+    /// The same for work that sets off the work of others, such as a file and the tables that follow it: all, or none.
+    pub async fn record_works(&self, works: Vec<(Viewer, Observation)>, own_rows: OwnRows) -> Result<()> {
+        works.iter().try_for_each(|(viewer, _)| viewer.require(Action::Write))?;
+        let works = works.into_iter().map(|(viewer, observation)| (viewer.as_recorder(), observation));
+        self.commit_observations(works.collect(), Some(own_rows)).await?.into_iter().collect()
+    }
 
-/// Commits rows of the caller's own, of which the graph need know nothing.
+    /// Commits rows of the caller's own, of which the graph need know nothing.
     pub async fn write_rows(&self, own_rows: OwnRows) -> Result<()> {
         let commit = self.begin().await?;
         own_rows(&commit.txn).await?;
@@ -74,7 +74,7 @@ self.commit_observations(works.collect(), Some(own_rows)).await?.into_iter().col
             .map(|(viewer, observation)| batch.admit(&mut commit, viewer, observation))
             .collect();
         // A caller's rows go with all its observations.
-if outcomes.iter().all(Result::is_err) || own_rows.is_some() && outcomes.iter().any(Result::is_err) {
+        if outcomes.iter().all(Result::is_err) || own_rows.is_some() && outcomes.iter().any(Result::is_err) {
             return Ok(outcomes);
         }
         batch.write(&mut commit).await?;

@@ -128,8 +128,8 @@ impl Embedded {
             Question::Beneath(ids) => (self.readable(ids.into_iter().map(Some).collect()).await?, &mut self.beneath),
         };
         for table in tables.iter().flatten() {
-self.engine.pass_guards(&self.viewer, &table.id.name, &table.definition.guards)?;
-if handed.iter().all(|known| known.id != table.id) {
+            self.engine.pass_guards(&self.viewer, &table.id.name, &table.definition.guards)?;
+            if handed.iter().all(|known| known.id != table.id) {
                 handed.push(table.clone());
             }
         }

@@ -88,7 +88,8 @@ impl Engine {
 
     /// Writes what arrives to a file of its own.
     pub(super) async fn spool(&self, mut chunks: Incoming, format: Format) -> Result<LocalFile> {
-        let (file, copy) = tempfile::NamedTempFile::new_in(&self.settings.scratch).map_err(fault::internal)?.into_parts();
+        let (file, copy) =
+            tempfile::NamedTempFile::new_in(&self.settings.scratch).map_err(fault::internal)?.into_parts();
         let mut file = tokio::io::BufWriter::with_capacity(BUFFER_BYTES, tokio::fs::File::from_std(file));
         let mut bytes = 0;
         while let Some(chunk) = chunks.try_next().await? {
@@ -102,7 +103,8 @@ impl Engine {
 
     /// Gives its size. It is durable once this returns.
     pub(super) async fn put_object(&self, file: &LocalFile, object: &str) -> Result<u64> {
-        let mut target = BufWriter::new(self.objects.store.clone(), object.into()).with_max_concurrency(PARTS_IN_FLIGHT);
+        let mut target =
+            BufWriter::new(self.objects.store.clone(), object.into()).with_max_concurrency(PARTS_IN_FLIGHT);
         let copy = async {
             let mut source = BufReader::with_capacity(BUFFER_BYTES, tokio::fs::File::open(&file.path).await?);
             let bytes = tokio::io::copy_buf(&mut source, &mut target).await?;
@@ -132,7 +134,8 @@ impl Engine {
         let job = Job { path: file.path.clone(), format: options.format.unwrap_or(file.format), options, folder };
         let mut worker = self.file_workers.start(&worker::Job::File(job)).await?;
         let time = self.settings.statement_time;
-        let too_slow = |_| Error::TooLarge(format!("reading the file took longer than the limit of {} s", time.as_secs()));
+        let too_slow =
+            |_| Error::TooLarge(format!("reading the file took longer than the limit of {} s", time.as_secs()));
         match tokio::time::timeout(time, worker.hear()).await.map_err(too_slow)?? {
             Heard::Done(outcome) => Ok(outcome),
             Heard::Question(()) => Err(fault::internal("reading a file raises no questions")),

@@ -4,13 +4,7 @@
 use std::{collections::BTreeSet, fmt::Display};
 
 use catchment_catalog::{OwnRows, Viewer, fault};
-use catchment_model::{
-    Error, Result,
-    access::Action,
-    connection::EMBEDDED,
-    naming::Reference,
-    sql::TableName,
-};
+use catchment_model::{Error, Result, access::Action, connection::EMBEDDED, naming::Reference, sql::TableName};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, sea_query::Expr};
 
 use super::store::{Registered, file_version};
@@ -26,7 +20,9 @@ impl Engine {
         if guards.iter().all(|guard| self.catalog.link(viewer, guard).is_ok()) {
             return Ok(());
         }
-        Err(Error::Forbidden(format!("{name} was made from data outside your persona's reach, and has not been published")))
+        Err(Error::Forbidden(format!(
+            "{name} was made from data outside your persona's reach, and has not been published"
+        )))
     }
 
     /// With the guards of those among them that are guarded themselves.

@@ -83,7 +83,8 @@ impl Engine {
     /// Of a file that the viewer may see. Without a number, the newest.
     pub(super) async fn version(&self, viewer: &Viewer, file: &str, number: Option<u32>) -> Result<(Titled, Version)> {
         let titled = self.catalog.titled(viewer, file)?;
-        let numbered = Version::newest_first(file).apply_if(number, |all, number| all.filter(file_version::Column::Number.eq(i64::from(number))));
+        let numbered = Version::newest_first(file)
+            .apply_if(number, |all, number| all.filter(file_version::Column::Number.eq(i64::from(number))));
         let version = numbered.one(self.catalog.reader()).await.map_err(fault::store)?;
         let missing = || number.map_or(file.to_owned(), |number| format!("version {number} of {}", titled.title));
         let version = version.ok_or_else(|| Error::NotFound(missing()))?;
@@ -96,7 +97,8 @@ impl Engine {
     }
 
     async fn described(&self, viewer: &Viewer, registered: Registered) -> Result<Registration> {
-        let (table, file) = (self.catalog.link(viewer, &registered.reference())?, self.catalog.link(viewer, &registered.file).ok());
+        let (table, file) =
+            (self.catalog.link(viewer, &registered.reference())?, self.catalog.link(viewer, &registered.file).ok());
         let Registered { id, options, version, outline, problem, .. } = registered.clone();
         let shown = Registration { id, table, file, options, version: version as u32, outline, problem };
         if shown.file.is_some() && self.may_quote(viewer, &registered).await? {

@@ -19,7 +19,8 @@ pub fn version(titled: &Titled, reference: &str, bytes: u64, is_by_hand: bool) -
     let mut nodes = Nodes::default();
     let file = nodes.slot(Name::Titled(titled.clone()));
     nodes[file].lifecycle = Some(Lifecycle::Exists);
-    nodes[file].facts = vec![(Authority::Scan, Fact::Statistics(Statistics { bytes: Some(bytes), ..Statistics::default() }))];
+    nodes[file].facts =
+        vec![(Authority::Scan, Fact::Statistics(Statistics { bytes: Some(bytes), ..Statistics::default() }))];
     let into = is_by_hand.then(|| (file, Sources::default())).into_iter().collect();
     observation(reference, nodes, Lineage::Edges { into, replaces: Scope::Nothing })
 }
@@ -33,7 +34,11 @@ pub fn filling(titled: &Titled, registered: &Registered) -> Observation {
     let (mut nodes, columns) = (Nodes::default(), &registered.outline.columns);
     let (file, table) = (nodes.slot(Name::Titled(titled.clone())), nodes.slot(registered.table.dataset().node()));
     let called = |name: fn(&FileColumn) -> &String| {
-        let column = |own: &FileColumn| Column { name: name(own).clone(), data_type: Some(own.data_type.clone()), description: None };
+        let column = |own: &FileColumn| Column {
+            name: name(own).clone(),
+            data_type: Some(own.data_type.clone()),
+            description: None,
+        };
         (Authority::Scan, Fact::Columns(columns.iter().map(column).collect()))
     };
     let rows = Statistics { rows: Some(registered.outline.rows), ..Statistics::default() };

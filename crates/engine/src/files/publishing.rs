@@ -3,12 +3,7 @@
 use std::sync::Arc;
 
 use catchment_catalog::{OwnRows, Viewer, fault, save_all};
-use catchment_model::{
-    Error, NodeLink, Result, Timestamp,
-    access::Action,
-    naming::Titled,
-    observation::Observation,
-};
+use catchment_model::{Error, NodeLink, Result, Timestamp, access::Action, naming::Titled, observation::Observation};
 use parking_lot::Mutex;
 use sea_orm::DatabaseTransaction;
 
@@ -53,7 +48,8 @@ impl Engine {
         wanted: Option<Registered>,
     ) -> Result<Staged> {
         let link = self.catalog.titled_link(viewer, Action::Write, &titled)?;
-        let (guards, known) = (self.with_inherited(guards).await?, Registered::over(self.catalog.reader(), &link.reference).await?);
+        let (guards, known) =
+            (self.with_inherited(guards).await?, Registered::over(self.catalog.reader(), &link.reference).await?);
         let (object, folder) = Pending::new(self, FOLDER);
         let version = Version {
             file: link.reference.to_string(),
@@ -100,8 +96,15 @@ impl Engine {
         let mut works = Vec::from_iter(work.map(|observation| (viewer.clone(), observation)));
         let (mut rows, mut held) = (Vec::new(), Vec::new());
         for Staged { link, titled, next, pending } in staged {
-            works.push((viewer.clone(), observations::version(&titled, &link.reference, next.version.bytes as u64, is_by_hand)));
-            works.extend(next.filled.iter().map(|(filler, registered, _)| (filler.clone(), observations::filling(&titled, registered))));
+            works.push((
+                viewer.clone(),
+                observations::version(&titled, &link.reference, next.version.bytes as u64, is_by_hand),
+            ));
+            works.extend(
+                next.filled
+                    .iter()
+                    .map(|(filler, registered, _)| (filler.clone(), observations::filling(&titled, registered))),
+            );
             rows.push(next);
             held.extend(pending);
         }
@@ -124,12 +127,21 @@ impl Engine {
     }
 
     /// Reads a new version for a table, as whoever may fill it: who registered it, or else who brings the version.
-    async fn follow(&self, bringer: &Viewer, titled: &Titled, file: &LocalFile, registered: &Registered) -> Result<(Viewer, Converted)> {
+    async fn follow(
+        &self,
+        bringer: &Viewer,
+        titled: &Titled,
+        file: &LocalFile,
+        registered: &Registered,
+    ) -> Result<(Viewer, Converted)> {
         let registrar = self.catalog.viewer_named(&registered.registered_by);
-        let registrar = registrar.filter(|registrar| self.catalog.titled_link(registrar, Action::Query, titled).is_ok());
+        let registrar =
+            registrar.filter(|registrar| self.catalog.titled_link(registrar, Action::Query, titled).is_ok());
         let mut fillers = registrar.into_iter().chain([bringer.clone()]);
         let filler = fillers.find(|viewer| self.may_fill(viewer, &registered.table).is_ok()).ok_or_else(|| {
-            Error::Forbidden("whoever registered the table may no longer fill it from the file; register it again".into())
+            Error::Forbidden(
+                "whoever registered the table may no longer fill it from the file; register it again".into(),
+            )
         })?;
         Ok((filler, self.convert(file, registered.options.clone()).await?))
     }

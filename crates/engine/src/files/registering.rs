@@ -28,12 +28,14 @@ impl Engine {
         let connection = connection.as_ref().unwrap_or(&titled.connection);
         let terms = self.terms(viewer, &version.file, connection, &table, Some(options)).await?;
         let known = Registered::over(self.catalog.reader(), &version.file).await?;
-        let Converted { outline, definition, mut pending } = self.convert(&self.local(&version).await?, terms.options.clone()).await?;
+        let Converted { outline, definition, mut pending } =
+            self.convert(&self.local(&version).await?, terms.options.clone()).await?;
         let registered = Registered { version: version.number, outline, problem: None, ..terms };
         let (observation, reference) = (observations::filling(&titled, &registered), registered.reference());
         let save: OwnRows = Box::new(move |txn| {
             Box::pin(async move {
-                let newest = Version::newest(txn, &version.file).await?.filter(|newest| newest.object == version.object);
+                let newest =
+                    Version::newest(txn, &version.file).await?.filter(|newest| newest.object == version.object);
                 let guards = newest.ok_or_else(overtaken)?.guards()?;
                 Registered::expect(txn, &version.file, &known).await?;
                 registered.save(txn, Definition { guards, ..definition }).await
@@ -65,7 +67,8 @@ impl Engine {
         let Some(left_out) = 3usize.checked_sub(given.segments().len()) else {
             return Err(Error::Invalid("table must be name, schema.name or catalog.schema.name".into()));
         };
-        let name = TableName::new(defaults[..left_out].iter().copied().chain(given.segments().iter().map(String::as_str)));
+        let name =
+            TableName::new(defaults[..left_out].iter().copied().chain(given.segments().iter().map(String::as_str)));
         let table = TableId::new(&connection.name, &name)?;
         self.may_fill(viewer, &table)?;
         let standing = match Registered::of(self.catalog.reader(), &table).await? {
@@ -73,7 +76,11 @@ impl Engine {
             _ if self.stored_tables(std::slice::from_ref(&table)).await?.is_empty() => Registered::new(file, table),
             _ => return Err(Error::Conflict(format!("{} already exists, and not over this file", table.name))),
         };
-        Ok(Registered { options: options.unwrap_or(standing.options), registered_by: viewer.name().to_string(), ..standing })
+        Ok(Registered {
+            options: options.unwrap_or(standing.options),
+            registered_by: viewer.name().to_string(),
+            ..standing
+        })
     }
 
     pub(super) fn may_fill(&self, viewer: &Viewer, table: &TableId) -> Result<()> {
@@ -83,7 +90,10 @@ impl Engine {
         if is_placed && self.catalog.reaches(viewer, &table.connection, &table.name.path()) {
             return Ok(());
         }
-        Err(Error::Forbidden(format!("{} is not in a catalog and schema of {:?} that you may write to", table.name, table.connection)))
+        Err(Error::Forbidden(format!(
+            "{} is not in a catalog and schema of {:?} that you may write to",
+            table.name, table.connection
+        )))
     }
 }
 

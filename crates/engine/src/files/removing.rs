@@ -31,7 +31,8 @@ impl Engine {
         let known = Registered::over(db, &file).await?;
         let (dropped, left): (Vec<_>, Vec<_>) =
             known.iter().cloned().partition(|registered| self.may_fill(viewer, &registered.table).is_ok());
-        let observations = dropped.iter().map(observations::unregistration).chain([observations::deletion(&titled, &file)]);
+        let observations =
+            dropped.iter().map(observations::unregistration).chain([observations::deletion(&titled, &file)]);
         let works = observations.map(|observation| (viewer.clone(), observation)).collect();
         let delete: OwnRows = Box::new(move |txn| {
             Box::pin(async move {

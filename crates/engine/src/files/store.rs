@@ -5,7 +5,9 @@ use catchment_model::{
     Error, Result,
     files::{Format, Outline, ReadOptions},
 };
-use sea_orm::{ColumnTrait, ConnectionTrait, DatabaseTransaction, EntityTrait, QueryFilter, QueryOrder, QuerySelect, Select};
+use sea_orm::{
+    ColumnTrait, ConnectionTrait, DatabaseTransaction, EntityTrait, QueryFilter, QueryOrder, QuerySelect, Select,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -130,13 +132,14 @@ impl Registered {
     /// Drops its table too.
     pub async fn delete(&self, txn: &DatabaseTransaction) -> Result<()> {
         Self::of(txn, &self.table).await?.filter(|standing| standing.id == self.id).ok_or_else(overtaken)?;
-registration::Entity::delete_by_id(self.reference()).exec(txn).await.map_err(fault::store)?;
+        registration::Entity::delete_by_id(self.reference()).exec(txn).await.map_err(fault::store)?;
         let from = self.table.stored(txn).await?.map(|table| table.version);
         Swap { id: self.table.clone(), from, to: None }.apply(txn).await
     }
 
     async fn save_state(&self, txn: &DatabaseTransaction) -> Result<()> {
-        let row = registration::Model { dataset: self.reference(), file: self.file.clone(), state: fault::to_json(self) };
+        let row =
+            registration::Model { dataset: self.reference(), file: self.file.clone(), state: fault::to_json(self) };
         save_all(txn, vec![row]).await
     }
 }

@@ -23,9 +23,9 @@ pub struct Definition {
     pub keys: Vec<Vec<String>>,
     pub files: Vec<StoredFile>,
     pub view: Option<View>,
-/// The references of nodes that whoever reads its rows must reach too.
-#[serde(default)]
-pub guards: Vec<String>,
+    /// The references of nodes that whoever reads its rows must reach too.
+    #[serde(default)]
+    pub guards: Vec<String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -75,22 +75,22 @@ impl TableId {
     }
 
     /// The table as it stands within a commit.
-pub async fn stored(&self, txn: &DatabaseTransaction) -> Result<Option<StoredTable>> {
-let row = embedded_table::Entity::find().filter(self.condition()).one(txn).await.map_err(fault::store)?;
-row.map(StoredTable::from_row).transpose()
-}
+    pub async fn stored(&self, txn: &DatabaseTransaction) -> Result<Option<StoredTable>> {
+        let row = embedded_table::Entity::find().filter(self.condition()).one(txn).await.map_err(fault::store)?;
+        row.map(StoredTable::from_row).transpose()
+    }
 
-fn condition(&self) -> Condition {
+    fn condition(&self) -> Condition {
         use embedded_table::Column::{Connection, Path};
         Condition::all().add(Connection.eq(&self.connection)).add(Path.eq(self.name.to_string()))
     }
 }
 
 impl StoredTable {
-fn from_row(row: embedded_table::Model) -> Result<Self> {
-let id = TableId { connection: row.connection, name: TableName::new(Path::parse(&row.path).segments()) };
-Ok(Self { id, version: row.version, definition: fault::from_json(&row.definition)? })
-}
+    fn from_row(row: embedded_table::Model) -> Result<Self> {
+        let id = TableId { connection: row.connection, name: TableName::new(Path::parse(&row.path).segments()) };
+        Ok(Self { id, version: row.version, definition: fault::from_json(&row.definition)? })
+    }
 }
 
 impl Swap {
@@ -141,5 +141,5 @@ impl Engine {
 
     async fn load(&self, query: Select<embedded_table::Entity>) -> Result<Vec<StoredTable>> {
         query.all(self.catalog.reader()).await.map_err(fault::store)?.into_iter().map(StoredTable::from_row).collect()
-}
+    }
 }

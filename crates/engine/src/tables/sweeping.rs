@@ -28,16 +28,16 @@ impl Engine {
         // Drafts are looked at before tables, since a draft ends only after its table points to it.
         let mut unused = HashSet::from_iter(self.objects.list(&FOLDER.into()).await?);
         unused.extend(self.objects.list(&files::FOLDER.into()).await?);
-unused.retain(|file| !self.objects.is_drafted(file));
+        unused.retain(|file| !self.objects.is_drafted(file));
         for table in self.load(embedded_table::Entity::find()).await? {
             for file in table.definition.files {
                 unused.remove(&Path::from(file.path));
             }
         }
         for object in self.objects_of_versions().await? {
-unused.remove(&Path::from(object));
-}
-for file in unused.intersection(unused_before) {
+            unused.remove(&Path::from(object));
+        }
+        for file in unused.intersection(unused_before) {
             self.objects.delete(file).await?;
         }
         Ok(unused)

@@ -45,7 +45,8 @@ impl Job {
     fn read(&self, runtime: &Runtime, store: &Arc<dyn ObjectStore>) -> Result<Outcome> {
         let reader = Reader::open(&self.path, self.format, &self.options)?;
         let Some(folder) = &self.folder else { return reader.preview().map(Outcome::Preview) };
-        let (outline, definition) = (reader.outline.clone(), Definition::new(NodeKind::RegisteredTable, &reader.schema)?);
+        let (outline, definition) =
+            (reader.outline.clone(), Definition::new(NodeKind::RegisteredTable, &reader.schema)?);
         let mut writer = TableWriter::new(store.clone(), folder.as_str().into(), definition.schema()?);
         // One thread parses while another compresses.
         let (sender, mut batches) = mpsc::channel::<Vec<_>>(BATCHES_AHEAD);

@@ -39,7 +39,7 @@ fn work() -> Result<()> {
     loop {
         match server.receive()? {
             Job::Sql(job) => server.finish(sql.run(&server, job), limit),
-Job::File(job) => server.finish(job.run(&sql.runtime, &sql.store), limit),
+            Job::File(job) => server.finish(job.run(&sql.runtime, &sql.store), limit),
         }
     }
 }

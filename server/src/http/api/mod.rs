@@ -52,7 +52,7 @@ pub fn routes(engine: Engine) -> Router {
         .routes(routes!(health))
         .with_state(engine.catalog.clone())
         .merge(queries::routes())
-.merge(files::routes())
+        .merge(files::routes())
         .with_state(engine)
         .split_for_parts();
     add_what_all_routes_share(&mut document);
