@@ -34,4 +34,4 @@ pub use error::{Error, Result};
 pub use node::{NodeKind, NodeLink};
 pub use text::Text;
 pub use time::Timestamp;
-pub use words::{capitalised, counted, grouped, shortened};
+pub use words::{capitalised, counted, grouped, shortened, width};

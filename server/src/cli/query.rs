@@ -3,9 +3,10 @@
 use std::io::{self, Write};
 
 use catchment_model::{
+    counted,
     formats::csv_of_result,
     query::{Form, QueryRequest, QueryResult, Rows},
-    words::{counted, shortened, width},
+    shortened, width,
 };
 
 use super::{

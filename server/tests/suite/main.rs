@@ -8,6 +8,8 @@ mod command_line;
 mod corrections;
 mod curation;
 mod diagrams;
+mod embedded;
+mod engines;
 mod facets;
 mod health;
 mod identity;

@@ -123,6 +123,7 @@ impl Embedded {
         let (tables, handed) = match question {
             Question::Targets(names) if may_write => return self.claim(&names).await,
             Question::Targets(_) => return Err(only_queries()),
+            Question::OwnRows => return self.viewer.require(Action::Query).map(|()| Vec::new()),
             Question::Listing => return Ok(self.listing().await?.into_iter().map(Some).collect()),
             Question::Sources(names) => (self.named(&names).await?, &mut self.sources),
             Question::Beneath(ids) => (self.readable(ids.into_iter().map(Some).collect()).await?, &mut self.beneath),

@@ -6,7 +6,7 @@ use super::{short, text};
 #[derive(Clone)]
 pub struct Client {
     agent: Agent,
-    url: String,
+    pub(super) url: String,
     pub token: Option<String>,
 }
 

@@ -67,7 +67,7 @@ impl Store {
     }
 }
 
-fn execute(url: &str, sql: &str) {
+pub fn execute(url: &str, sql: &str) {
     tokio::runtime::Runtime::new().unwrap().block_on(async {
         let db = Database::connect(url).await.unwrap();
         db.execute_unprepared(sql).await.unwrap();

@@ -53,6 +53,8 @@ pub enum Question {
     Listing,
     /// The tables that the statement is about to change, one for each name. It is asked first, if at all.
     Targets(Vec<TableName>),
+    /// Whether the statement may look at the rows of its target. The answer is an empty list, or a refusal.
+    OwnRows,
 }
 
 #[derive(Default, Serialize, Deserialize)]

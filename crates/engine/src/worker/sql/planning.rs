@@ -94,7 +94,7 @@ impl Run<'_> {
         // It names nothing, since what is out of reach must look like what is gone.
         let broken = || refusal(format!("the view {name} reads a table that was not found"));
         let statement = self.parse(&view.sql)?;
-        let mut scope = Scope::new(&self.runner.template, &view.default_catalog, &view.default_schema);
+        let scope = Scope::new(&self.runner.template, &view.default_catalog, &view.default_schema);
         let names = scope.unknown_names(&super::creating::query_of_view(&statement))?;
         let id = |name: &TableName| TableId::new(view.connections.get(&name.segments()[0].to_lowercase())?, name).ok();
         let ids = names.iter().map(id).collect::<Option<_>>().ok_or_else(broken)?;

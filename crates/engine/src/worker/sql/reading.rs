@@ -21,7 +21,7 @@ impl Run<'_> {
         let mut scope = self.scope();
         self.gather(&mut scope, &statement).await?;
         let plan = match scope.state.statement_to_plan(statement).await? {
-            plan @ (LogicalPlan::Explain(_) | LogicalPlan::Analyze(_) | LogicalPlan::DescribeTable(_)) => plan,
+            plan @ (LogicalPlan::Explain(_) | LogicalPlan::Analyze(_)) => plan,
             // One more tells whether there are more.
             plan => LogicalPlanBuilder::from(plan).limit(0, Some(self.job.limit + 1))?.build()?,
         };

@@ -29,7 +29,7 @@ use sqlparser::{
     parser::Parser,
 };
 
-use super::{Attempt, Change, Outcome, Run, creating::parsed, refusal, unsupported, writing::Removed};
+use super::{Attempt, Change, Outcome, Question, Run, creating::parsed, refusal, unsupported, writing::Removed};
 use crate::tables::{Definition, StoredFile, read_file};
 
 /// Names that no table or column of a user's can have.
@@ -77,6 +77,7 @@ impl Run<'_> {
     }
 
     pub async fn rewrite(&self, target: Target, passes: Vec<Pass>) -> Attempt<Outcome> {
+        self.ask(Question::OwnRows)?;
         let mut scope = self.scope();
         let name = TableName::new([&self.job.default_catalog, &self.job.default_schema, NUMBERED_TABLE]);
         scope.add(&name, numbered(&self.runner.store, &target.table)?)?;

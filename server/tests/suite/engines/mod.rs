@@ -1,0 +1,42 @@
+//! One suite of statements for every kind of connection, and what is particular to the remote ones.
+//! `.ci/engines` starts a PostgreSQL and a Trino, and runs the tests that need them.
+
+mod postgres;
+mod statements;
+mod trino;
+
+macro_rules! on_every_engine {
+    ($($test:ident),* $(,)?) => {$(
+        mod $test {
+            use crate::support::Warehouse;
+
+            #[test]
+            fn embedded() {
+                super::statements::$test(&Warehouse::embedded());
+            }
+
+            #[test]
+            #[ignore = "needs the PostgreSQL that .ci/engines starts"]
+            fn postgres() {
+                super::statements::$test(&Warehouse::postgres());
+            }
+
+            #[test]
+            #[ignore = "needs the Trino that .ci/engines starts"]
+            fn trino() {
+                super::statements::$test(&Warehouse::trino());
+            }
+        }
+    )*};
+}
+
+on_every_engine![
+    a_write_records_its_edges_and_its_table,
+    merge_update_and_delete_change_rows,
+    edges_follow_renames_and_end_with_drops,
+    what_fails_or_does_nothing_records_nothing,
+    a_query_cannot_write,
+    values_keep_their_types_and_parameters_stay_values,
+    results_are_limited_and_carry_curation,
+    hanging_up_cancels,
+];
