@@ -5,6 +5,7 @@
 //! questions, each of which the server answers with a `Result`, and ends the job with its outcome. What is asked and
 //! what comes out depend on the kind of job. A worker knows only what it is told, so reach is enforced by the answers.
 
+pub mod files;
 mod pool;
 mod process;
 pub mod script;
@@ -38,6 +39,7 @@ struct Setup {
 pub enum Job {
     Sql(sql::Job),
     Script(script::Job),
+    File(files::Job),
 }
 
 /// From the worker to the server.

@@ -45,6 +45,7 @@ fn work() -> Result<()> {
         match server.receive()? {
             Job::Sql(job) => server.finish(sql.run(&server, job), limit),
             Job::Script(job) => server.finish(script::run(&server, &setup.scratch, job), limit),
+            Job::File(job) => server.finish(job.run(&sql.runtime, &sql.store), limit),
         }
     }
 }

@@ -53,6 +53,8 @@ pub enum Question {
     Listing,
     /// The tables that the statement is about to change, one for each name. It is asked first, if at all.
     Targets(Vec<TableName>),
+    /// Whether the statement may look at the rows of its target. The answer is an empty list, or a refusal.
+    OwnRows,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -75,10 +77,10 @@ pub enum Change {
 }
 
 pub struct Runner {
-    runtime: Runtime,
+    pub(super) runtime: Runtime,
     /// Each statement starts from a copy.
     template: SessionState,
-    store: Arc<dyn ObjectStore>,
+    pub(super) store: Arc<dyn ObjectStore>,
     mebibytes: usize,
 }
 
