@@ -21,6 +21,7 @@ use catchment_model::{
     query::{QueryRequest, QueryResult, Tables},
     record::{Contents, FetchQuery, Record, Summary},
     run::{Runs, RunsQuery},
+    scripts::{PageQuery, Publication, RunRequest, Script, ScriptEdit, ScriptQuery, ScriptRun, ScriptRuns, Scripts},
     search::{Hits, SearchQuery},
     sql::{CatalogAnalysis, CatalogRequest, TableName},
 };
@@ -102,6 +103,15 @@ ask_catalog! { |catalog, engine, viewer|
     "registration" => fn read_registration(reference: String) -> Registration { engine.registration(&viewer, &reference).await }
     "register" => fn register_table(request: Register) -> Registration { engine.register(&viewer, request).await }
     "unregister" => fn unregister(reference: String) -> () { engine.unregister(&viewer, &reference).await }
+
+    "scripts" => fn list_scripts(page: PageQuery) -> Scripts { engine.scripts(&viewer, &page).await }
+    "script" => fn read_script(query: ScriptQuery) -> Script { engine.script(&viewer, &query).await }
+    "save-script" => fn save_script(edit: ScriptEdit) -> Script { engine.save_script(&viewer, edit).await }
+    "publish-script" => fn publish_script(publication: Publication) -> () { engine.publish_script(&viewer, &publication).await }
+    "delete-script" => fn delete_script(reference: String) -> () { engine.delete_script(&viewer, &reference).await }
+    "script-runs" => fn list_script_runs(reference: String, page: PageQuery) -> ScriptRuns { engine.script_runs(&viewer, &reference, &page).await }
+    "run-script" => fn run_script(request: RunRequest) -> ScriptRun { engine.run_script(&viewer, request).await }
+    "cancel-script-run" => fn cancel_script_run(id: String) -> () { engine.cancel_run(&viewer, &id).await }
 
     "curate" => fn curate(edit: Edit) -> () { catalog.curate(&viewer, edit).await.map(drop) }
     "curate-many" => fn curate_many(edit: BulkEdit) -> u32 { catalog.curate_many(&viewer, &edit).await }

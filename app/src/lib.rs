@@ -9,6 +9,7 @@ mod curation;
 mod files;
 mod impact;
 mod pages;
+mod scripts;
 mod shell;
 mod ui;
 pub mod urls;
@@ -30,31 +31,32 @@ use crate::pages::{
 pub fn App() -> impl IntoView {
     provide_meta_context();
     view! {
-            <Title formatter=|page: String| format!("{page} · Catchment") />
-            <Router>
-                <Routes fallback=NotFoundPage>
-                    <Route path=path!("/sign-in") view=SignInPage />
-                    <Route path=path!("/setup") view=SetupPage />
-                    // Whole pages, not streamed ones: they read without JavaScript, and their status depends on their data.
-                    <ParentRoute path=path!("") view=shell::Shell ssr=SsrMode::Async>
-                        <Route path=path!("") view=HomePage />
-                        <Route path=path!("/catalog") view=CatalogPage />
-                        <Route path=path!("/search") view=SearchPage />
-                        <Route path=path!("/node") view=NodePage />
-                        <Route path=path!("/map") view=MapPage />
-    <Route path=path!("/my") view=MyObjectsPage />
-                        <Route path=path!("/glossary") view=GlossaryPage />
-                        <Route path=path!("/label") view=LabelPage />
-                        <Route path=path!("/sql") view=SqlPage />
-                        <Route path=path!("/upload") view=files::UploadPage />
-                    <Route path=path!("/duplicates") view=DuplicatesPage />
-                        <Route path=path!("/admin") view=AdminPage />
-                        <Route path=path!("/account") view=AccountPage />
-                        <Route path=path!("/*rest") view=NotFoundPage />
-                    </ParentRoute>
-                </Routes>
-            </Router>
-        }
+                <Title formatter=|page: String| format!("{page} · Catchment") />
+                <Router>
+                    <Routes fallback=NotFoundPage>
+                        <Route path=path!("/sign-in") view=SignInPage />
+                        <Route path=path!("/setup") view=SetupPage />
+                        // Whole pages, not streamed ones: they read without JavaScript, and their status depends on their data.
+                        <ParentRoute path=path!("") view=shell::Shell ssr=SsrMode::Async>
+                            <Route path=path!("") view=HomePage />
+                            <Route path=path!("/catalog") view=CatalogPage />
+                            <Route path=path!("/search") view=SearchPage />
+                            <Route path=path!("/node") view=NodePage />
+                            <Route path=path!("/map") view=MapPage />
+        <Route path=path!("/my") view=MyObjectsPage />
+                            <Route path=path!("/glossary") view=GlossaryPage />
+                            <Route path=path!("/label") view=LabelPage />
+                            <Route path=path!("/sql") view=SqlPage />
+                            <Route path=path!("/automations") view=scripts::AutomationsPage />
+    <Route path=path!("/upload") view=files::UploadPage />
+                        <Route path=path!("/duplicates") view=DuplicatesPage />
+                            <Route path=path!("/admin") view=AdminPage />
+                            <Route path=path!("/account") view=AccountPage />
+                            <Route path=path!("/*rest") view=NotFoundPage />
+                        </ParentRoute>
+                    </Routes>
+                </Router>
+            }
 }
 
 /// The HTML document around the app.

@@ -2,8 +2,8 @@
 
 use catchment_model::access::{Action, Identity};
 use icondata_lu::{
-    LuBookOpen, LuChevronDown, LuCode, LuHouse, LuKeyRound, LuLibrary, LuLogOut, LuMenu, LuMerge, LuSearch, LuSettings,
-    LuUpload, LuWaypoints,
+    LuBookOpen, LuChevronDown, LuCode, LuHouse, LuKeyRound, LuLibrary, LuLogOut, LuMenu, LuMerge, LuScrollText,
+    LuSearch, LuSettings, LuUpload, LuWaypoints,
 };
 use leptos::{ev, html, prelude::*};
 use leptos_router::{
@@ -97,15 +97,16 @@ fn Destinations() -> impl IntoView {
         }
     };
     view! {
-            {destination("/", &["/my"], LuHouse, "Home")}
-            {destination("/catalog", &["/node", "/search"], LuLibrary, "Catalog")}
-            {destination("/map", &[], LuWaypoints, "Lineage map")}
-    {destination("/glossary", &["/label"], LuBookOpen, "Glossary")}
-            {destination("/sql", &[], LuCode, "SQL lineage")}
-            {may(Action::Write).then(|| destination("/upload", &[], LuUpload, "Upload"))}
-        {may(Action::Curate).then(|| destination("/duplicates", &[], LuMerge, "Duplicates"))}
-            {may(Action::Admin).then(|| destination("/admin", &[], LuSettings, "Admin"))}
-        }
+                {destination("/", &["/my"], LuHouse, "Home")}
+                {destination("/catalog", &["/node", "/search"], LuLibrary, "Catalog")}
+                {destination("/map", &[], LuWaypoints, "Lineage map")}
+        {destination("/glossary", &["/label"], LuBookOpen, "Glossary")}
+                {destination("/automations", &[], LuScrollText, "Automations")}
+    {destination("/sql", &[], LuCode, "SQL lineage")}
+                {may(Action::Write).then(|| destination("/upload", &[], LuUpload, "Upload"))}
+            {may(Action::Curate).then(|| destination("/duplicates", &[], LuMerge, "Duplicates"))}
+                {may(Action::Admin).then(|| destination("/admin", &[], LuSettings, "Admin"))}
+            }
 }
 
 #[component]

@@ -5,6 +5,7 @@
 mod m0001_catalog;
 mod m0002_queries;
 mod m0003_files;
+mod m0004_scripts;
 
 pub use sea_orm_migration::MigratorTrait;
 use sea_orm_migration::prelude::*;
@@ -13,7 +14,12 @@ pub struct Migrator;
 
 impl MigratorTrait for Migrator {
     fn migrations() -> Vec<Box<dyn MigrationTrait>> {
-        vec![Box::new(m0001_catalog::Migration), Box::new(m0002_queries::Migration), Box::new(m0003_files::Migration)]
+        vec![
+            Box::new(m0001_catalog::Migration),
+            Box::new(m0002_queries::Migration),
+            Box::new(m0003_files::Migration),
+            Box::new(m0004_scripts::Migration),
+        ]
     }
 }
 

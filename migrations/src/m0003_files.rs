@@ -1,6 +1,6 @@
 use sea_orm_migration::{
     prelude::*,
-    schema::{big_integer, integer, text, text_null},
+    schema::{big_integer, boolean, integer, text, text_null},
 };
 
 use crate::create_table;
@@ -18,6 +18,7 @@ impl MigrationTrait for Migration {
             text("object"),
             big_integer("bytes"),
             text("format"),
+            boolean("is_export"),
             text("guards"),
             big_integer("created_at"),
             text("created_by"),

@@ -59,13 +59,11 @@ fn row(row: ImpactRow, side: Side) -> impl IntoView {
 
 /// From the start to the row, with arrows that point the way the data goes.
 fn way(row: &ImpactRow, side: Side) -> impl IntoView + use<> {
-    let (path, hops) = (&row.path, row.hops as usize);
+    let (path, hops) = (Vec::from_iter(row.path.iter().zip(&row.path_names)), row.hops as usize);
     let arrow = side.far_end(" ← ", " → ");
-    let step = |reference: &Text| {
-        let parsed = reference.parse::<Reference>().ok();
-        let name = parsed.as_ref().map(Reference::short_name).unwrap_or_default();
-        let page = parsed.map(|parsed| urls::node(&parsed.without_column().to_string()));
-        view! { <a class="hover:text-accent hover:underline" href=page title=whereabouts(reference)>{shortened(&name, 48)}</a><span class="text-muted">{arrow}</span> }
+    let step = |&(reference, name): &(&Text, &String)| {
+        let page = reference.parse::<Reference>().ok().map(|parsed| urls::node(&parsed.without_column().to_string()));
+        view! { <a class="hover:text-accent hover:underline" href=page title=whereabouts(reference)>{shortened(name, 48)}</a><span class="text-muted">{arrow}</span> }
     };
     let (earlier, last) = path.split_at(path.len().saturating_sub(STEPS_SHOWN));
     let folded = (hops > last.len()).then(|| {

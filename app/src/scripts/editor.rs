@@ -1,4 +1,7 @@
-use catchment_model::scripts::{RunRequest, Schedule, ScriptEdit, ScriptSummary};
+use catchment_model::{
+    connection::Queryable,
+    scripts::{RunRequest, Schedule, ScriptEdit, ScriptSummary},
+};
 use icondata_lu::LuPlay;
 use leptos::{ev::SubmitEvent, prelude::*, task::spawn_local};
 
@@ -27,18 +30,28 @@ pub fn Editor(known: Option<(ScriptSummary, String)>, #[prop(optional)] started:
     let (summary, saved) = known.unzip();
     let schedule = summary.as_ref().and_then(|summary| summary.schedule.clone());
     let (cron, time_zone) = schedule.map_or((String::new(), "UTC".to_owned()), |own| (own.cron, own.time_zone));
-    let (connection, name) = summary.as_ref().map(|own| (own.connection.clone(), own.link.name.to_string())).unwrap_or_default();
-    let [connection, name, cron, time_zone, source] = [connection, name, cron, time_zone, saved.clone().unwrap_or(EXAMPLE.to_owned())].map(RwSignal::new);
+    let (connection, name) =
+        summary.as_ref().map(|own| (own.connection.clone(), own.link.name.to_string())).unwrap_or_default();
+    let [connection, name, cron, time_zone, source] =
+        [connection, name, cron, time_zone, saved.clone().unwrap_or(EXAMPLE.to_owned())].map(RwSignal::new);
     let (is_new, version) = (summary.is_none(), summary.as_ref().map_or(0, |summary| summary.version));
     let save = move |event: SubmitEvent| {
         event.prevent_default();
         let schedule = Schedule { cron: cron.get().trim().to_owned(), time_zone: time_zone.get().trim().to_owned() };
         let schedule = Some(schedule).filter(|schedule| !schedule.cron.is_empty());
-        let edit = ScriptEdit { connection: connection.get(), name: name.get().trim().to_owned(), source: source.get(), schedule, expect: Some(version) };
-        task.submit("Saved the script", api::save_script(edit), move |script| here.go(&urls::node(&script.summary.link.reference)));
+        let edit = ScriptEdit {
+            connection: connection.get(),
+            name: name.get().trim().to_owned(),
+            source: source.get(),
+            schedule,
+            expect: Some(version),
+        };
+        task.submit("Saved the script", api::save_script(edit), move |script| {
+            here.go(&urls::node(&script.summary.link.reference))
+        });
     };
     let place = is_new.then(|| {
-        let choose = move |all: Vec<catchment_model::connection::Queryable>| {
+        let choose = move |all: Vec<Queryable>| {
             connection.set(all.first().map(|first| first.name.clone()).unwrap_or_default());
             view! { <Choice label="Kept on" value=connection options=all.into_iter().map(|one| (one.name.clone(), one.name)).collect() /> }
         };

@@ -33,9 +33,11 @@ pub fn AutomationsPage() -> impl IntoView {
 fn List() -> impl IntoView {
     let offset = Here::new().parsed("offset");
     let scripts = watch(move || PageQuery { offset: offset.get(), limit: None }, api::list_scripts);
-    let page = |Scripts { scripts, total }| match total {
+    let page = |Scripts { scripts, total }| {
+        match total {
         0 => view! { <Empty glyph=LuScrollText title="There is no script that you can see">"Someone who may write can add one. Each run then records what its files were made from."</Empty> }.into_any(),
         _ => view! { <Table headings=&["Name", "Runs as", "Schedule", "Last run"]>{scripts.into_iter().map(row).collect_view()}</Table> <Pager total /> }.into_any(),
+    }
     };
     view! {
         <Page title="Automations" lead="Scripts that query connections and export files, by hand or on a schedule.">

@@ -12,7 +12,7 @@ use self::{editor::Editor, runs::Runs};
 use crate::{
     api,
     shell::visit,
-    ui::{Card, DeleteButton, Notice, Task, Time, loaded},
+    ui::{Card, DeleteButton, Notice, Task, Time, exact, loaded, watch},
     urls::Here,
 };
 
@@ -21,7 +21,8 @@ use crate::{
 pub fn ScriptCards(reference: String) -> impl IntoView {
     let (here, reference) = (Here::new(), StoredValue::new(reference));
     let version = here.parsed("version");
-    let script = crate::ui::watch(move || ScriptQuery { reference: reference.get_value(), version: version.get() }, api::read_script);
+    let script =
+        watch(move || ScriptQuery { reference: reference.get_value(), version: version.get() }, api::read_script);
     // Counts the runs that are started here.
     let started = RwSignal::new(0);
     view! {
@@ -46,7 +47,11 @@ fn source(script: Script, here: Here, started: RwSignal<u32>) -> impl IntoView {
         Some(source) if script.may_edit => view! { <Editor known=Some((summary.clone(), source)) started /> }.into_any(),
         Some(source) => view! { <pre class="code max-h-96" tabindex="0">{source}</pre> }.into_any(),
     };
-    let when = summary.schedule_in_words.clone().zip(summary.next_run_at).map(|(words, next)| format!("{words}; next at {}.", crate::ui::exact(next)));
+    let when = summary
+        .schedule_in_words
+        .clone()
+        .zip(summary.next_run_at)
+        .map(|(words, next)| format!("{words}; next at {}.", exact(next)));
     view! {
         <Card title="Script" action=versions>
             {body}
@@ -65,8 +70,12 @@ fn source(script: Script, here: Here, started: RwSignal<u32>) -> impl IntoView {
 fn stewardship(Script { summary, .. }: Script) -> impl IntoView {
     let (task, here, reference) = (Task::new(), Here::new(), StoredValue::new(summary.link.reference.to_string()));
     let is_published = !summary.is_published;
-    let publish = move |_| task.press("Saved", api::publish_script(Publication { reference: reference.get_value(), is_published }));
-    let delete = move || task.submit("Deleted the script", api::delete_script(reference.get_value()), move |()| here.go("/automations"));
+    let publish = move |_| {
+        task.press("Saved", api::publish_script(Publication { reference: reference.get_value(), is_published }))
+    };
+    let delete = move || {
+        task.submit("Deleted the script", api::delete_script(reference.get_value()), move |()| here.go("/automations"))
+    };
     let may_toggle = !is_published || summary.owner == visit().identity.user.name;
     view! {
         {may_toggle.then(|| view! { <button class="button" on:click=publish>{if is_published { "Publish" } else { "Unpublish" }}</button> })}

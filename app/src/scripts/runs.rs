@@ -31,12 +31,14 @@ pub fn Runs(script: String, started: RwSignal<u32>) -> impl IntoView {
             on_cleanup(move || timer.iter().for_each(TimeoutHandle::clear));
         }
     });
-    let page = move |ScriptRuns { runs, total }: ScriptRuns| match total {
+    let page = move |ScriptRuns { runs, total }: ScriptRuns| {
+        match total {
         0 => view! { <Empty glyph=LuScrollText title="It has not run yet">"A dry run shows what it would do, and publishes nothing."</Empty> }.into_any(),
         _ => {
             let rows = runs.into_iter().enumerate().map(|(place, run)| row(run, place == 0, again)).collect_view();
             view! { <ul class="divide-y">{rows}</ul> <Pager total parameter="runs" size=RUNS_A_PAGE /> }.into_any()
         }
+    }
     };
     view! { <Card title="Runs">{loaded(runs, page)}</Card> }
 }
@@ -69,7 +71,9 @@ fn row(run: ScriptRun, is_open: bool, again: impl Fn() + Copy + 'static) -> impl
         view! { <button class="button self-start" on:click=cancel>"Cancel"</button> }
     });
     let is_published = state == ScriptState::Succeeded && trigger != Trigger::DryRun;
-    let withheld = || view! { <p class="text-muted">"Its log is withheld, because it may tell of things that your persona cannot query."</p> }.into_any();
+    let withheld = || {
+        view! { <p class="text-muted">"Its log is withheld, because it may tell of things that your persona cannot query."</p> }.into_any()
+    };
     view! {
         <li>
             <details open=is_open>
@@ -87,10 +91,15 @@ fn row(run: ScriptRun, is_open: bool, again: impl Fn() + Copy + 'static) -> impl
 
 fn details(RunReport { log, error, read, exports }: RunReport, is_published: bool) -> AnyView {
     let line = |label: &'static str, items: Vec<AnyView>| {
-        (!items.is_empty()).then(|| view! { <p class="flex flex-wrap gap-x-3"><span class="text-muted">{label}</span>{items}</p> })
+        (!items.is_empty())
+            .then(|| view! { <p class="flex flex-wrap gap-x-3"><span class="text-muted">{label}</span>{items}</p> })
     };
     let export = |Export { link, rows }| {
-        let name = if is_published { view! { <NodeName link bare=true /> }.into_any() } else { view! { <span class="name">{link.name.to_string()}</span> }.into_any() };
+        let name = if is_published {
+            view! { <NodeName link bare=true /> }.into_any()
+        } else {
+            view! { <span class="name">{link.name.to_string()}</span> }.into_any()
+        };
         view! { <span>{name}<span class="text-muted">{format!(" ({})", counted(rows, "row"))}</span></span> }.into_any()
     };
     view! {

@@ -11,6 +11,7 @@ mod connections;
 mod files;
 mod objects;
 mod querying;
+mod scripts;
 mod tables;
 mod worker;
 
@@ -19,7 +20,7 @@ use std::{ops::Deref, path::PathBuf, sync::Arc, time::Duration};
 use catchment_catalog::Catalog;
 use catchment_model::{
     Error, Result,
-    limits::{FILE_WORKERS, OPEN_CALLS, SQL_WORKERS},
+    limits::{FILE_WORKERS, OPEN_CALLS, SCRIPT_WORKERS, SQL_WORKERS},
 };
 pub use files::{Download, Incoming};
 pub use objects::ObjectsLocation;
@@ -47,6 +48,7 @@ pub struct Shared {
     objects: objects::Objects,
     sql_workers: worker::Workers,
     file_workers: worker::Workers,
+    script_workers: worker::Workers,
     turns: tables::Turns,
     open_calls: Arc<Semaphore>,
 }
@@ -71,6 +73,7 @@ impl Engine {
             objects: objects::Objects::open(&settings.objects)?,
             sql_workers: worker::Workers::new(&settings, SQL_WORKERS),
             file_workers: worker::Workers::new(&settings, FILE_WORKERS),
+            script_workers: worker::Workers::new(&settings, SCRIPT_WORKERS),
             turns: tables::Turns::default(),
             open_calls: Arc::new(Semaphore::new(OPEN_CALLS)),
             settings,
@@ -81,7 +84,7 @@ impl Engine {
 
     /// Does the engine's background work. Never returns.
     pub async fn keep_up(&self) {
-        self.keep_sweeping().await;
+        tokio::join!(self.keep_sweeping(), self.keep_to_schedule());
     }
 }
 

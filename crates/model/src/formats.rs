@@ -34,8 +34,18 @@ fn csv(rows: impl Iterator<Item = impl IntoIterator<Item = String>>) -> Vec<u8> 
 
 /// A spreadsheet would run a cell that starts like a formula.
 pub fn as_text(cell: String) -> String {
-    let is_formula = cell.starts_with(['\t', '\r']) || cell.trim_start().starts_with(['=', '+', '-', '@']);
-    if is_formula { format!("'{cell}") } else { cell }
+    if is_formula(&cell) { format!("'{cell}") } else { cell }
+}
+
+/// What [`as_text`] was given, if it changed it.
+pub fn before_as_text(cell: &str) -> Option<&str> {
+    cell.strip_prefix('\'').filter(|rest| is_formula(rest))
+}
+
+/// Apostrophes of its own do not count, so that adding one can be undone.
+fn is_formula(cell: &str) -> bool {
+    let cell = cell.trim_start_matches('\'');
+    cell.starts_with(['\t', '\r']) || cell.trim_start().starts_with(['=', '+', '-', '@'])
 }
 
 /// Mermaid reads markup in labels, so all but plain characters are written as entities.

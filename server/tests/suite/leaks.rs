@@ -20,6 +20,13 @@ struct Call {
     body: Value,
 }
 
+impl Call {
+    fn new(route: &str, query: Value, body: Value) -> Self {
+        let path = format!("{}?{}", route.split_once(' ').unwrap().1, serde_urlencoded::to_string(query).unwrap());
+        Self { route: route.to_owned(), path, body }
+    }
+}
+
 fn plant(server: &Server) {
     let (hidden, rate) = ("xyzzy/xyzzy", "xyzzy/xyzzy.xyzzy_rate");
     let mixed = ["a.amount", rate].map(|source| field(source, "DIRECT", "TRANSFORMATION", "amount * xyzzy_rate"));
@@ -266,10 +273,7 @@ fn file_calls(server: &Server) -> Vec<Call> {
     let (table, _) = (register(&hidden, "db:files"), register(&file, "xyzzy-files"));
     upload("xyzzy-files", MARKER, "n\n\"xyzzy\n");
 
-    let call = |route: &str, query: Value, body: Value| {
-        let path = format!("{}?{}", route.split_once(' ').unwrap().1, serde_urlencoded::to_string(query).unwrap());
-        Call { route: route.to_owned(), path, body }
-    };
+    let call = Call::new;
     let function = |name: &str, arguments| call(&format!("POST /portal/{name}"), json!({}), arguments);
     let mut calls = vec![
         call("GET /upload", json!({}), Value::Null),
@@ -299,6 +303,58 @@ fn file_calls(server: &Server) -> Vec<Call> {
     calls
 }
 
+/// Plants a script in reach that names and prints what is hidden, a run of it that fails, and a hidden script.
+fn script_calls(server: &Server) -> Vec<Call> {
+    server.put("/api/v1/connections/xyzzy-data", json!({ "kind": "embedded", "catalogs": ["secret"] })).ok();
+    server
+        .post(
+            "/api/v1/execute",
+            json!({ "connection": "xyzzy-data", "sql": "CREATE TABLE xyzzy AS SELECT 'xyzzy' AS x" }),
+        )
+        .ok();
+    let source = r#"let rows = query("xyzzy-data", "SELECT * FROM xyzzy"); print(rows); export("made", rows, "csv");"#;
+    let mut calls = vec![
+        Call::new("GET /automations", json!({}), Value::Null),
+        Call::new("GET /api/v1/scripts", json!({}), Value::Null),
+        Call::new("POST /portal/scripts", json!({}), json!({ "page": {} })),
+    ];
+    for (connection, name) in [("db:files", "open"), ("xyzzy-data", MARKER)] {
+        let edit = |source: &str| json!({ "connection": connection, "name": name, "source": source });
+        let reference = server.put("/api/v1/scripts", edit(source)).ok()["reference"].clone();
+        let (query, publication) =
+            (json!({ "reference": reference }), json!({ "reference": reference, "is_published": true }));
+        let dry_run = json!({ "reference": reference, "dry_run": true });
+        server
+            .post("/api/v1/script/runs", json!({ "reference": reference, "dry_run": true, "source": "throw `xyzzy`" }))
+            .ok();
+        let run = server.post("/api/v1/script/runs", query.clone()).ok();
+        let export = &run["report"]["exports"][0]["reference"];
+        let function = |name: &str, arguments| Call::new(&format!("POST /portal/{name}"), json!({}), arguments);
+        let cancel = format!("/api/v1/script/runs/{}", run["id"].as_str().unwrap());
+        let edit = json!({ "connection": "db:files", "name": "open", "source": "" });
+        calls.extend([
+            Call::new("GET /node", json!({ "ref": reference }), Value::Null),
+            Call::new("GET /node", json!({ "ref": export }), Value::Null),
+            Call::new("GET /api/v1/files/content", json!({ "reference": export }), Value::Null),
+            Call::new("GET /api/v1/script", query.clone(), Value::Null),
+            Call::new("GET /api/v1/script/runs", query.clone(), Value::Null),
+            Call::new("PUT /api/v1/scripts", json!({}), edit.clone()),
+            Call::new("PUT /api/v1/script/publication", json!({}), publication.clone()),
+            Call::new("POST /api/v1/script/runs", json!({}), query.clone()),
+            Call { route: "DELETE /api/v1/script/runs/{id}".into(), path: cancel, body: Value::Null },
+            function("script", json!({ "query": query })),
+            function("script-runs", json!({ "reference": reference, "page": {} })),
+            function("save-script", json!({ "edit": edit })),
+            function("publish-script", json!({ "publication": publication })),
+            function("run-script", json!({ "request": dry_run })),
+            function("cancel-script-run", json!({ "id": run["id"] })),
+            Call::new("DELETE /api/v1/script", query.clone(), Value::Null),
+            function("delete-script", query),
+        ]);
+    }
+    calls
+}
+
 fn inventory(server: &Server) -> BTreeSet<String> {
     let document = server.get("/api/openapi.json", &[]).ok();
     let paths = document["paths"].as_object().unwrap().iter();
@@ -316,7 +372,7 @@ fn inventory(server: &Server) -> BTreeSet<String> {
 fn nothing_of_a_hidden_connection_shows_anywhere() {
     let server = Server::start();
     plant(&server);
-    let calls = Vec::from_iter(file_calls(&server).into_iter().chain(calls()));
+    let calls = Vec::from_iter(file_calls(&server).into_iter().chain(script_calls(&server)).chain(calls()));
     assert_eq!(
         inventory(&server),
         calls.iter().map(|call| call.route.clone()).collect(),

@@ -15,6 +15,7 @@ use super::{
 use crate::{
     curation::{CorrectionDialog, Editor},
     files::{FileCards, RegistrationNotice},
+    scripts::ScriptCards,
     shell::may,
     ui::{Badge, Card, CopyButton, Markdown, NodeName, Notice, Sql, Table, Time, Tone},
 };
@@ -35,62 +36,63 @@ pub fn Overview(record: Record) -> impl IntoView {
     };
     let has_documents_card = !record.notes.documents.is_empty() || may(Action::Curate);
     view! {
-                <div class="grid w-full max-w-[88rem] grid-cols-1 items-start gap-4 p-4 md:p-6 lg:grid-cols-[minmax(0,1fr)_18rem]">
-                    <div class="flex min-w-0 flex-col gap-4">
-                        {record.retired.clone().map(|retired| view! { <Retirement retired /> })}
-                        {record
-                            .notes
-                            .deprecation
-                            .clone()
-                            .map(|text| {
-                                view! {
-                                    <Notice tone=Tone::Warn>
-                                        <p class="font-medium">"This is deprecated."</p>
-                                        <Markdown text />
-                                    </Notice>
+                    <div class="grid w-full max-w-[88rem] grid-cols-1 items-start gap-4 p-4 md:p-6 lg:grid-cols-[minmax(0,1fr)_18rem]">
+                        <div class="flex min-w-0 flex-col gap-4">
+                            {record.retired.clone().map(|retired| view! { <Retirement retired /> })}
+                            {record
+                                .notes
+                                .deprecation
+                                .clone()
+                                .map(|text| {
+                                    view! {
+                                        <Notice tone=Tone::Warn>
+                                            <p class="font-medium">"This is deprecated."</p>
+                                            <Markdown text />
+                                        </Notice>
+                                    }
+                                })} <HealthNotices reference=reference.clone() />
+        {is_registered.then(|| view! { <RegistrationNotice reference=reference.clone() /> })}
+            <Card title="Description" action=move || description.button()>
+                                <div class="px-4 py-3">
+                                    {description.view("Nobody has described this yet. A steward or a pipeline can.")}
+                                </div>
+                            </Card>
+                            {file_cards}
+        {match is_job {
+    true if exists && record.link.kind == NodeKind::Script => view! { <ScriptCards reference=reference.clone() /> }.into_any(),
+    true => view! { <RunsCard job=reference.clone() /> }.into_any(),
+                                false => {
+                                    view! {
+                                        <Columns dataset=record.link.reference.clone() columns=record.columns.clone() correcting />
+                                    }
+                                        .into_any()
                                 }
-                            })} <HealthNotices reference=reference.clone() />
-    {is_registered.then(|| view! { <RegistrationNotice reference=reference.clone() /> })}
-        <Card title="Description" action=move || description.button()>
-                            <div class="px-4 py-3">
-                                {description.view("Nobody has described this yet. A steward or a pipeline can.")}
-                            </div>
-                        </Card>
-                        {file_cards}
-    {match is_job {
-                            true => view! { <RunsCard job=reference.clone() /> }.into_any(),
-                            false => {
-                                view! {
-                                    <Columns dataset=record.link.reference.clone() columns=record.columns.clone() correcting />
-                                }
-                                    .into_any()
-                            }
-                        }} {(!record.checks.is_empty()).then(|| view! { <Checks checks=record.checks.clone() /> })}
-                        {record.sql.clone().map(|sql| view! { <SqlCard sql /> })}
-                        {record
-                            .sql_withheld
-                            .then(|| {
-                                view! {
-                                    <Notice>
-                                        "Its SQL is withheld, because it may name things outside your persona's reach."
-                                    </Notice>
-                                }
-                            })}
-                        {has_documents_card
-                            .then(|| {
-                                view! {
-                                    <Card title="Context documents" action=move || documents.button()>
-                                        <div class="px-4 py-3">
-                                            {documents.view("There are none. Add a runbook, a caveat, or how to query it.")}
-                                        </div>
-                                    </Card>
-                                }
-                            })} <LineageCard record=record.clone() correcting /> <HistoryCard subject=record.link.clone() />
+                            }} {(!record.checks.is_empty()).then(|| view! { <Checks checks=record.checks.clone() /> })}
+                            {record.sql.clone().map(|sql| view! { <SqlCard sql /> })}
+                            {record
+                                .sql_withheld
+                                .then(|| {
+                                    view! {
+                                        <Notice>
+                                            "Its SQL is withheld, because it may name things outside your persona's reach."
+                                        </Notice>
+                                    }
+                                })}
+                            {has_documents_card
+                                .then(|| {
+                                    view! {
+                                        <Card title="Context documents" action=move || documents.button()>
+                                            <div class="px-4 py-3">
+                                                {documents.view("There are none. Add a runbook, a caveat, or how to query it.")}
+                                            </div>
+                                        </Card>
+                                    }
+                                })} <LineageCard record=record.clone() correcting /> <HistoryCard subject=record.link.clone() />
+                        </div>
+                        <Side record notes />
                     </div>
-                    <Side record notes />
-                </div>
-                <CorrectionDialog request=correcting />
-            }
+                    <CorrectionDialog request=correcting />
+                }
 }
 
 #[component]

@@ -28,6 +28,8 @@ const PARTS_IN_FLIGHT: usize = 2;
 pub struct LocalFile {
     pub path: PathBuf,
     pub format: Format,
+    /// A script wrote it.
+    pub is_export: bool,
     /// Deletes a copy once it is dropped.
     _copy: Option<TempPath>,
 }
@@ -48,8 +50,8 @@ pub struct Converted {
 }
 
 impl LocalFile {
-    pub fn at(path: &Path, format: Format) -> Self {
-        Self { path: path.to_owned(), format, _copy: None }
+    pub fn exported(path: &Path, format: Format) -> Self {
+        Self { path: path.to_owned(), format, is_export: true, _copy: None }
     }
 }
 
@@ -98,7 +100,7 @@ impl Engine {
             file.write_all(&chunk).await.map_err(fault::internal)?;
         }
         file.flush().await.map_err(fault::internal)?;
-        Ok(LocalFile { path: copy.to_path_buf(), format, _copy: Some(copy) })
+        Ok(LocalFile { path: copy.to_path_buf(), format, is_export: false, _copy: Some(copy) })
     }
 
     /// Gives its size. It is durable once this returns.
@@ -119,9 +121,10 @@ impl Engine {
     }
 
     pub(super) async fn local(&self, version: &Version) -> Result<LocalFile> {
+        let (format, is_export) = (version.format()?, version.is_export);
         match self.objects.on_disk(&version.object.as_str().into()) {
-            Some(path) => Ok(LocalFile::at(&path, version.format()?)),
-            None => self.spool(self.content(version).await?, version.format()?).await,
+            Some(path) => Ok(LocalFile { path, format, is_export, _copy: None }),
+            None => Ok(LocalFile { is_export, ..self.spool(self.content(version).await?, format).await? }),
         }
     }
 
@@ -131,7 +134,13 @@ impl Engine {
         options: ReadOptions,
         folder: Option<String>,
     ) -> Result<T> {
-        let job = Job { path: file.path.clone(), format: options.format.unwrap_or(file.format), options, folder };
+        let job = Job {
+            path: file.path.clone(),
+            format: options.format.unwrap_or(file.format),
+            is_export: file.is_export,
+            options,
+            folder,
+        };
         let mut worker = self.file_workers.start(&worker::Job::File(job)).await?;
         let time = self.settings.statement_time;
         let too_slow =

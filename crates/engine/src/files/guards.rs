@@ -3,11 +3,10 @@
 
 use std::{collections::BTreeSet, fmt::Display};
 
-use catchment_catalog::{OwnRows, Viewer, fault};
+use catchment_catalog::{OwnRows, Viewer, fault, save_all};
 use catchment_model::{Error, Result, access::Action, connection::EMBEDDED, naming::Reference, sql::TableName};
-use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, sea_query::Expr};
 
-use super::store::{Registered, file_version};
+use super::store::{Registered, Version};
 use crate::{
     Engine,
     tables::{Definition, TableId},
@@ -26,22 +25,28 @@ impl Engine {
     }
 
     /// With the guards of those among them that are guarded themselves.
-    pub(super) async fn with_inherited(&self, guards: Vec<String>) -> Result<Vec<String>> {
+    pub(crate) async fn with_inherited(&self, guards: Vec<String>) -> Result<Vec<String>> {
         let tables: Vec<TableId> = guards.iter().filter_map(|guard| embedded_table(guard)).collect();
         let inherited = self.stored_tables(&tables).await?.into_iter().flat_map(|table| table.definition.guards);
         Ok(Vec::from_iter(inherited.chain(guards).collect::<BTreeSet<_>>()))
     }
 
-    /// Takes the guards off every version of a file, and off the tables over it. Who may is for the caller to check.
-    #[allow(dead_code, reason = "for scripts")]
-    pub(crate) fn lift_guards(file: String) -> OwnRows {
-        use file_version::Column::{File, Guards};
+    /// Takes the guards off those versions of a file, and those tables over it, that the viewer may read. Nobody opens to
+    /// others what is closed to themselves.
+    pub(crate) fn lift_guards(&self, viewer: &Viewer, file: String) -> OwnRows {
+        let (engine, viewer) = (self.clone(), viewer.clone());
+        let may_lift = move |guards: &[String]| !guards.is_empty() && engine.pass_guards(&viewer, &"", guards).is_ok();
         Box::new(move |txn| {
             Box::pin(async move {
-                let versions = file_version::Entity::update_many().filter(File.eq(&file));
-                versions.col_expr(Guards, Expr::value("[]")).exec(txn).await.map_err(fault::store)?;
+                for version in Version::newest_first(&file).all(txn).await.map_err(fault::store)? {
+                    if may_lift(&version.guards()?) {
+                        save_all(txn, vec![Version { guards: "[]".to_owned(), ..version }]).await?;
+                    }
+                }
                 for registered in Registered::over(txn, &file).await? {
-                    if let Some(table) = registered.table.stored(txn).await? {
+                    if let Some(table) =
+                        registered.table.stored(txn).await?.filter(|table| may_lift(&table.definition.guards))
+                    {
                         registered.save(txn, Definition { guards: Vec::new(), ..table.definition }).await?;
                     }
                 }

@@ -14,9 +14,7 @@ mod removing;
 mod store;
 mod uploading;
 
-#[allow(unused_imports, reason = "for scripts")]
-pub use self::{converting::LocalFile, publishing::Staged};
-pub use self::{looking::Download, reader::Reader, uploading::Incoming};
+pub use self::{converting::LocalFile, looking::Download, reader::Reader, uploading::Incoming};
 
 /// The folder of the object store that holds files' versions. The sweep deletes whatever in it nothing points to.
 pub const FOLDER: &str = "files";

@@ -57,6 +57,7 @@ impl Engine {
             object: format!("{folder}/content"),
             bytes: 0,
             format: file.format.extension().to_owned(),
+            is_export: file.is_export,
             guards: fault::to_json(&guards),
             created_at: 0,
             created_by: viewer.name().to_string(),

@@ -25,6 +25,8 @@ catchment_catalog::table!(
         pub object: String,
         pub bytes: i64,
         pub format: String,
+/// A script wrote it.
+pub is_export: bool,
         /// A JSON list of the references of nodes that whoever reads it must reach too.
         pub guards: String,
         pub created_at: i64,

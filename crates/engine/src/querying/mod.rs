@@ -29,7 +29,6 @@ pub(crate) struct Answered {
     /// The tables and views that the statement names.
     pub read: Vec<Dataset>,
     /// What those views read in turn, as far as the connection tells.
-    #[expect(dead_code, reason = "scripts need reach to these")]
     pub beneath: Vec<Dataset>,
 }
 

@@ -36,10 +36,18 @@ impl Engine {
         let before = script::Entity::find_by_id(&reference).one(self.catalog.reader()).await.map_err(fault::store)?;
         let standing = before.as_ref().filter(|before| !before.is_deleted);
         if expect.is_some_and(|expected| expected != standing.map_or(0, |standing| standing.version as u32)) {
-            return Err(if expect == Some(0) { Error::Conflict(format!("{connection} has a script named {name:?} already")) } else { overtaken() });
+            return Err(if expect == Some(0) {
+                Error::Conflict(format!("{connection} has a script named {name:?} already"))
+            } else {
+                overtaken()
+            });
         }
-        if standing.is_some() && !self.script(viewer, &ScriptQuery { reference: reference.clone(), version: None }).await?.may_edit {
-            return Err(Error::Forbidden("this script may name things outside your persona's reach, so you cannot replace it".into()));
+        if standing.is_some()
+            && !self.script(viewer, &ScriptQuery { reference: reference.clone(), version: None }).await?.may_edit
+        {
+            return Err(Error::Forbidden(
+                "this script may name things outside your persona's reach, so you cannot replace it".into(),
+            ));
         }
         let after = script::Model {
             reference: reference.clone(),
@@ -53,7 +61,13 @@ impl Engine {
             is_deleted: false,
             owner: owner.clone(),
         };
-        let saved = version::Model { script: reference.clone(), number: after.version, source, saved_by: owner.clone(), saved_at: now.0 };
+        let saved = version::Model {
+            script: reference.clone(),
+            number: after.version,
+            source,
+            saved_by: owner.clone(),
+            saved_at: now.0,
+        };
         let saving: OwnRows = Box::new(move |txn| Box::pin(save_all(txn, vec![saved])));
         let (mut observation, slot) = about(titled);
         observation.nodes[slot].lifecycle = Some(Lifecycle::Exists);

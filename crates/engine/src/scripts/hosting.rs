@@ -64,7 +64,9 @@ impl<'a> Host<'a> {
                         self.report.log += &(text + "\n");
                         worker.answer(Ok(())).await;
                     }
-                    Question::Query { line, request } => worker.answer(Ok(self.query(request).await.map_err(on_line(line))?)).await,
+                    Question::Query { line, request } => {
+                        worker.answer(Ok(self.query(request).await.map_err(on_line(line))?)).await
+                    }
                     Question::Export { line, name, format, rows, file } => {
                         self.export(&name, format, rows, file).map_err(on_line(line))?;
                         worker.answer(Ok(())).await;
@@ -73,7 +75,9 @@ impl<'a> Host<'a> {
             }
             Ok(())
         };
-        let late = |_| Error::Invalid(format!("the script was stopped at the limit of {} s (--statement-timeout)", time.as_secs()));
+        let late = |_| {
+            Error::Invalid(format!("the script was stopped at the limit of {} s (--statement-timeout)", time.as_secs()))
+        };
         tokio::time::timeout(time, conversation).await.map_err(late)?
     }
 
@@ -119,7 +123,10 @@ impl<'a> Host<'a> {
     }
 
     async fn query(&mut self, request: QueryRequest) -> Result<Rows> {
-        let answered = self.engine.call(&self.viewer()?, Mode::Query, QueryRequest { limit: Some(RESULT_ROWS), ..request }).await?;
+        let answered = self
+            .engine
+            .call(&self.viewer()?, Mode::Query, QueryRequest { limit: Some(RESULT_ROWS), ..request })
+            .await?;
         if answered.result.rows.truncated {
             return Err(Error::TooLarge(format!(
                 "the result was cut off at the limit of {RESULT_ROWS} rows or {} MiB; aggregate or filter it in SQL",
@@ -128,7 +135,11 @@ impl<'a> Host<'a> {
         }
         for dataset in answered.read.into_iter().filter(|dataset| self.read.insert(dataset.clone())) {
             let reference = dataset.reference();
-            self.report.read.push(NodeLink { name: reference.name_and_place().0.into(), reference: reference.to_string().into(), kind: NodeKind::Table });
+            self.report.read.push(NodeLink {
+                name: reference.name_and_place().0.into(),
+                reference: reference.to_string().into(),
+                kind: NodeKind::Table,
+            });
         }
         self.beneath.extend(answered.beneath);
         Ok(answered.result.rows)
@@ -146,7 +157,10 @@ impl<'a> Host<'a> {
             return Err(Error::Invalid(format!("{} is a script, and not a file", link.name)));
         }
         if self.report.exports.iter().any(|export| export.link.reference == link.reference) {
-            return Err(Error::Invalid(format!("{} is exported twice; gather its rows and export them once", link.name)));
+            return Err(Error::Invalid(format!(
+                "{} is exported twice; gather its rows and export them once",
+                link.name
+            )));
         }
         if self.files.len() == SCRIPT_EXPORTS {
             return Err(Error::TooLarge(format!("a run exports at most {SCRIPT_EXPORTS} files")));
@@ -170,9 +184,14 @@ impl<'a> Host<'a> {
         if state == RunState::Succeeded {
             flow.inputs = self.read.iter().map(|dataset| nodes.slot(dataset.node())).collect();
             // A guard has to be a node for anyone to reach it.
-            for dataset in &self.beneath { nodes.slot(dataset.node()); }
+            for dataset in &self.beneath {
+                nodes.slot(dataset.node());
+            }
             for (titled, ..) in &self.files {
-                flow.explicit.insert(nodes.slot(Name::Titled(titled.clone())), Sources { nodes: flow.inputs.clone(), ..Sources::default() });
+                flow.explicit.insert(
+                    nodes.slot(Name::Titled(titled.clone())),
+                    Sources { nodes: flow.inputs.clone(), ..Sources::default() },
+                );
             }
         }
         observation.lineage = Lineage::Run(observation::RunReport {

@@ -6,7 +6,8 @@ use catchment_model::{
     access::Action,
     limits::page_size,
     scripts::{
-        PageQuery, RunReport, Script, ScriptQuery, ScriptRun, ScriptRuns, ScriptState, ScriptSummary, ScriptVersion, Scripts, Trigger,
+        PageQuery, RunReport, Script, ScriptQuery, ScriptRun, ScriptRuns, ScriptState, ScriptSummary, ScriptVersion,
+        Scripts, Trigger,
     },
 };
 use sea_orm::{ColumnTrait, EntityTrait, PaginatorTrait, QueryFilter, QueryOrder, QuerySelect, Select};
@@ -52,7 +53,10 @@ impl Engine {
         let total = runs_of(reference).count(self.catalog.reader()).await.map_err(fault::store)?;
         let rows = runs_of(reference).offset(u64::from(page.offset.unwrap_or(0))).limit(size as u64);
         let rows = rows.all(self.catalog.reader()).await.map_err(fault::store)?;
-        Ok(ScriptRuns { runs: rows.into_iter().map(|row| self.run_for(viewer, &script, row)).collect::<Result<_>>()?, total })
+        Ok(ScriptRuns {
+            runs: rows.into_iter().map(|row| self.run_for(viewer, &script, row)).collect::<Result<_>>()?,
+            total,
+        })
     }
 
     pub(super) async fn version(&self, script: &script::Model, number: u32) -> Result<version::Model> {
@@ -73,7 +77,8 @@ impl Engine {
             state: fault::from_name(&row.state)?,
             started_at: Timestamp(row.started_at),
             ended_at: row.ended_at.map(Timestamp),
-            report: report.map(|report| if row.ran_as == **viewer.name() { report } else { self.within_reach(viewer, report) }),
+            report: report
+                .map(|report| if row.ran_as == **viewer.name() { report } else { self.within_reach(viewer, report) }),
             id: row.id,
             ran_as: row.ran_as,
         })
@@ -82,8 +87,9 @@ impl Engine {
     /// Publishing a script opens what it made, and not the names of what it read.
     fn within_reach(&self, viewer: &Viewer, mut report: RunReport) -> RunReport {
         report.read.retain(|link| self.catalog.link(viewer, &link.reference).is_ok());
-report.exports.retain(|export| self.catalog.link(viewer, &export.link.reference).is_ok());
-report }
+        report.exports.retain(|export| self.catalog.link(viewer, &export.link.reference).is_ok());
+        report
+    }
 
     /// Source is SQL, and may name anything. What it does name is known only once it has run to its end.
     async fn may_read_source(&self, viewer: &Viewer, version: &version::Model) -> Result<bool> {
@@ -109,7 +115,9 @@ report }
             schedule,
             next_run_at: row.next_run_at.map(Timestamp),
             is_published: row.is_published,
-            last_run: last.map(|run| Ok::<_, Error>((fault::from_name(&run.state)?, Timestamp(run.started_at)))).transpose()?,
+            last_run: last
+                .map(|run| Ok::<_, Error>((fault::from_name(&run.state)?, Timestamp(run.started_at))))
+                .transpose()?,
             connection: row.connection,
             owner: row.owner,
         })

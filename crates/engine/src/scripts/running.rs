@@ -30,13 +30,18 @@ impl Engine {
         let script = self.script_row(viewer, &reference).await?;
         self.catalog.titled_link(viewer, Action::Write, &script.titled())?;
         let (row, source) = match (dry_run, source) {
-            (false, Some(_)) => return Err(Error::Invalid("source: only a dry run takes source that is not saved".into())),
-            (false, None) => (new_run(&script, Trigger::Manual), self.version(&script, script.version as u32).await?.source),
+            (false, Some(_)) => {
+                return Err(Error::Invalid("source: only a dry run takes source that is not saved".into()));
+            }
+            (false, None) => {
+                (new_run(&script, Trigger::Manual), self.version(&script, script.version as u32).await?.source)
+            }
             (true, given) => {
                 let saved = self.script(viewer, &ScriptQuery { reference, version: None }).await?.shown;
                 let version = (given.is_none() || given == saved.source).then_some(saved.number as i32);
                 let withheld = || Error::Forbidden("this script may name things outside your persona's reach".into());
-                let row = run::Model { version, ran_as: viewer.name().to_string(), ..new_run(&script, Trigger::DryRun) };
+                let row =
+                    run::Model { version, ran_as: viewer.name().to_string(), ..new_run(&script, Trigger::DryRun) };
                 (row, given.or(saved.source).ok_or_else(withheld)?)
             }
         };
@@ -55,7 +60,8 @@ impl Engine {
 
     /// `claim` fails unless this server is the one to do it.
     pub(super) async fn run_on_schedule(&self, script: script::Model, claim: OwnRows) -> Result<()> {
-        let (row, source) = (new_run(&script, Trigger::Schedule), self.version(&script, script.version as u32).await?.source);
+        let (row, source) =
+            (new_run(&script, Trigger::Schedule), self.version(&script, script.version as u32).await?.source);
         self.catalog.write_rows(all_of(vec![claim, begin(row.clone())])).await?;
         if self.run_row(&row.id).await?.is(ScriptState::Running) {
             tokio::spawn(self.clone().see_through(script, row, source));
@@ -102,7 +108,9 @@ impl Engine {
         loop {
             tokio::time::sleep(GLANCE).await;
             match self.run_row(&row.id).await {
-                Ok(row) if row.is(ScriptState::Running) && Timestamp::now().since(Timestamp(row.alive_at)) > HEARTBEAT => {
+                Ok(row)
+                    if row.is(ScriptState::Running) && Timestamp::now().since(Timestamp(row.alive_at)) > HEARTBEAT =>
+                {
                     let _ = self.catalog.write_rows(advance(run::Model { alive_at: Timestamp::now().0, ..row })).await;
                 }
                 // Once it has succeeded, its own commit is just ending.
@@ -149,9 +157,15 @@ fn begin(row: run::Model) -> OwnRows {
             let row = match trigger {
                 Trigger::Schedule if is_busy => ended(row, ScriptState::Skipped),
                 Trigger::Schedule => row,
-                _ if is_busy => return Err(Error::Conflict("this script is running already; wait for it, or cancel it".into())),
+                _ if is_busy => {
+                    return Err(Error::Conflict("this script is running already; wait for it, or cancel it".into()));
+                }
                 _ if under_way().count(txn).await.map_err(fault::store)? < OPEN_RUNS => row,
-                _ => return Err(Error::Unavailable(format!("{OPEN_RUNS} runs are already under way; try again shortly"))),
+                _ => {
+                    return Err(Error::Unavailable(format!(
+                        "{OPEN_RUNS} runs are already under way; try again shortly"
+                    )));
+                }
             };
             save_all(txn, vec![row]).await
         })

@@ -56,5 +56,7 @@ pub fn in_words(schedule: &Schedule) -> Option<String> {
 
 fn parse(cron: &str) -> Result<Cron> {
     let parser = CronParser::builder().seconds(Seconds::Disallowed).year(Year::Disallowed).build();
-    parser.parse(cron).map_err(|cause| Error::Invalid(format!("cron: {cron:?} is not five fields such as \"0 6 * * MON\": {cause}")))
+    parser
+        .parse(cron)
+        .map_err(|cause| Error::Invalid(format!("cron: {cron:?} is not five fields such as \"0 6 * * MON\": {cause}")))
 }

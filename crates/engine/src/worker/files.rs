@@ -22,6 +22,7 @@ const BATCHES_AHEAD: usize = 2;
 pub struct Job {
     pub path: PathBuf,
     pub format: Format,
+    pub is_export: bool,
     pub options: ReadOptions,
     /// Where the table's files go. Without one, it is only previewed.
     pub folder: Option<String>,
@@ -43,7 +44,7 @@ impl Job {
     }
 
     fn read(&self, runtime: &Runtime, store: &Arc<dyn ObjectStore>) -> Result<Outcome> {
-        let reader = Reader::open(&self.path, self.format, &self.options)?;
+        let reader = Reader::open(&self.path, self.format, self.is_export, &self.options)?;
         let Some(folder) = &self.folder else { return reader.preview().map(Outcome::Preview) };
         let (outline, definition) =
             (reader.outline.clone(), Definition::new(NodeKind::RegisteredTable, &reader.schema)?);

@@ -10,6 +10,7 @@ mod openlineage;
 mod queries;
 mod query_reply;
 mod reading;
+mod scripts;
 mod sql;
 
 use axum::{Json, Router, routing::get};
@@ -53,6 +54,7 @@ pub fn routes(engine: Engine) -> Router {
         .with_state(engine.catalog.clone())
         .merge(queries::routes())
         .merge(files::routes())
+        .merge(scripts::routes())
         .with_state(engine)
         .split_for_parts();
     add_what_all_routes_share(&mut document);

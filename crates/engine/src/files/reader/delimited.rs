@@ -3,7 +3,7 @@
 
 use std::cmp::Reverse;
 
-use catchment_model::{Error, Result, limits::FILE_ROW_BYTES};
+use catchment_model::{Error, Result, formats::before_as_text, limits::FILE_ROW_BYTES};
 
 use super::{
     lines::TextFile,
@@ -17,6 +17,8 @@ pub struct Delimited<'a> {
     pub delimiter: u8,
     /// The first line is one such as `sep=;`, which Excel understands.
     is_announced: bool,
+    /// Catchment wrote it, with an apostrophe before whatever looks like a formula.
+    pub is_escaped: bool,
 }
 
 impl<'a> Delimited<'a> {
@@ -27,7 +29,7 @@ impl<'a> Delimited<'a> {
             Some(known) => known,
             None => likeliest_delimiter(file)?.unwrap_or(usual),
         };
-        Ok(Self { file, delimiter, is_announced: announced.is_some() })
+        Ok(Self { file, delimiter, is_announced: announced.is_some(), is_escaped: false })
     }
 }
 
@@ -37,7 +39,7 @@ impl Source for Delimited<'_> {
         if self.is_announced {
             lines.next()?;
         }
-        let mut splitter = Splitter { delimiter: self.delimiter, ..Splitter::default() };
+        let mut splitter = Splitter { delimiter: self.delimiter, is_escaped: self.is_escaped, ..Splitter::default() };
         while let Some(line) = lines.next()? {
             if !splitter.is_in_quotes {
                 splitter.row.start(line.number);
@@ -55,6 +57,7 @@ impl Source for Delimited<'_> {
 #[derive(Default)]
 struct Splitter {
     delimiter: u8,
+    is_escaped: bool,
     row: Row,
     /// A line ended within a quoted field, so the row goes on.
     is_in_quotes: bool,
@@ -81,8 +84,7 @@ impl Splitter {
                 }
             }
             // Quotes that do not enclose the whole field, as in `"Big" Joe`, are part of it.
-            let column = next_column(&mut self.row);
-            self.row.push(column, Origin::Written, plain)?;
+            push(&mut self.row, plain, self.is_escaped)?;
             rest = after_plain;
         }
         Ok(())
@@ -115,8 +117,7 @@ impl Splitter {
     /// Adds the quoted field and gives the rest of the line, provided that the field ends with its closing quote.
     fn end_quoted<'t>(&mut self, after: &'t str) -> Result<Option<Option<&'t str>>> {
         let ("", rest) = self.until_delimiter(after) else { return Ok(None) };
-        let column = next_column(&mut self.row);
-        self.row.push(column, Origin::Written, &self.field)?;
+        push(&mut self.row, &self.field, self.is_escaped)?;
         Ok(Some(rest))
     }
 
@@ -129,9 +130,13 @@ impl Splitter {
     }
 }
 
-fn next_column(row: &mut Row) -> usize {
+fn push(row: &mut Row, field: &str, is_escaped: bool) -> Result<()> {
     let width = row.width.get_or_insert(0);
-    std::mem::replace(width, *width + 1)
+    let column = std::mem::replace(width, *width + 1);
+    match is_escaped.then(|| before_as_text(field)).flatten() {
+        Some(text) => row.push(column, Origin::Text, text),
+        None => row.push(column, Origin::Written, field),
+    }
 }
 
 fn announcement(line: &str) -> Option<u8> {
@@ -149,8 +154,9 @@ fn parse_delimiter(text: &str) -> Result<u8> {
 
 /// The one that splits the top rows most evenly.
 fn likeliest_delimiter(file: TextFile) -> Result<Option<u8>> {
-    let mut ranked = USUAL_DELIMITERS
-        .map(|delimiter| (evenness(&top_rows(&mut Delimited { file, delimiter, is_announced: false })), delimiter));
+    let mut ranked = USUAL_DELIMITERS.map(|delimiter| {
+        (evenness(&top_rows(&mut Delimited { file, delimiter, is_announced: false, is_escaped: false })), delimiter)
+    });
     ranked.sort_by_key(|&(evenness, _)| Reverse(evenness));
     match ranked {
         [(0, _), ..] => Ok(None),

@@ -52,12 +52,14 @@ enum Rows<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn open(path: &'a Path, format: Format, options: &ReadOptions) -> Result<Self> {
+    /// `is_export` says that a script wrote it.
+    pub fn open(path: &'a Path, format: Format, is_export: bool, options: &ReadOptions) -> Result<Self> {
         let text = || TextFile::new(path, options.encoding.as_deref());
         match format {
             Format::Csv | Format::Tsv => {
                 let usual = if format == Format::Tsv { b'\t' } else { b',' };
-                let source = Delimited::open(text()?, options.delimiter.as_deref(), usual)?;
+                let mut source = Delimited::open(text()?, options.delimiter.as_deref(), usual)?;
+                source.is_escaped = is_export;
                 // Semicolons are what spreadsheets save where the comma is the decimal mark.
                 let points_are_decimal = source.delimiter != b';';
                 Self::survey(source, options, points_are_decimal)
