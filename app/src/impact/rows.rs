@@ -24,10 +24,9 @@ pub fn Rows(rows: Vec<ImpactRow>, total: u64, side: Side) -> impl IntoView {
     }
 }
 
-fn row(
-    ImpactRow { link, column, hops, effect, owners, job, path, path_names, .. }: ImpactRow,
-    side: Side,
-) -> impl IntoView {
+fn row(row: ImpactRow, side: Side) -> impl IntoView {
+    let way = way(&row, side);
+    let ImpactRow { link, column, hops, effect, owners, job, .. } = row;
     let remark = match effect {
         Effect::Direct => None,
         _ if link.kind.is_process() => None,
@@ -40,7 +39,7 @@ fn row(
         view! { <a class="name -ml-1.5 hover:text-accent hover:underline" href=href>{format!(".{}", shortened(&name, 40))}</a> }
     });
     let owners = owners.join(", ");
-    let path: Vec<_> = path.into_iter().zip(path_names).collect();
+    
     let by = job.map(|job| view! { <p class="text-xs text-muted">"by "<a class="hover:text-accent hover:underline" href=urls::node(&job.reference)>{shortened(&job.name, 48)}</a></p> });
     view! {
         <tr>
@@ -54,15 +53,16 @@ fn row(
             </td>
             <td class="tabular-nums">{hops}</td>
             <td class="min-w-32 text-muted">{owners}</td>
-            <td class="w-full min-w-64">{way(&path, hops as usize, side)}{by}</td>
+            <td class="w-full min-w-64">{way}{by}</td>
         </tr>
     }
 }
 
-/// From the start to the step before the row, with arrows that point the way the data goes.
-fn way(path: &[(Text, String)], hops: usize, side: Side) -> impl IntoView + use<> {
+/// From the start to the row, with arrows that point the way the data goes.
+fn way(row: &ImpactRow, side: Side) -> impl IntoView + use<> {
+    let (path, hops) = (Vec::from_iter(row.path.iter().zip(&row.path_names)), row.hops as usize);
     let arrow = side.far_end(" ← ", " → ");
-    let step = |(reference, name): &(Text, String)| {
+    let step = |&(reference, name): &(&Text, &String)| {
         let page = reference.parse::<Reference>().ok().map(|parsed| urls::node(&parsed.without_column().to_string()));
         view! { <a class="hover:text-accent hover:underline" href=page title=whereabouts(reference)>{shortened(name, 48)}</a><span class="text-muted">{arrow}</span> }
     };
@@ -78,5 +78,5 @@ fn way(path: &[(Text, String)], hops: usize, side: Side) -> impl IntoView + use<
             " "
         }
     });
-    view! { <div class="font-mono text-xs wrap-anywhere">{folded}{last.iter().map(step).collect_view()}<span class="font-sans text-muted">"this"</span></div> }
+    view! { <div class="font-mono text-xs break-words">{folded}{last.iter().map(step).collect_view()}<span class="text-muted">{shortened(&row.name(), 48)}</span></div> }
 }
