@@ -30,7 +30,7 @@ use crate::pages::{
 pub fn App() -> impl IntoView {
     provide_meta_context();
     view! {
-            <Title formatter=|page: String| format!("{page} · Catchment") />
+            <Title formatter=title />
             <Router>
                 <Routes fallback=NotFoundPage>
                     <Route path=path!("/sign-in") view=SignInPage />
@@ -55,6 +55,12 @@ pub fn App() -> impl IntoView {
                 </Routes>
             </Router>
         }
+}
+
+/// On the server, Leptos writes a title into the page as it is.
+fn title(page: String) -> String {
+    let page = if cfg!(feature = "ssr") { page.replace('&', "&amp;").replace('<', "&lt;") } else { page };
+    format!("{page} · Catchment")
 }
 
 /// The HTML document around the app.
