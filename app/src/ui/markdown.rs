@@ -31,7 +31,7 @@ pub fn summary(markdown: &str) -> String {
     let first =
         Parser::new(markdown).take_while(|event| !matches!(event, Event::End(TagEnd::Paragraph | TagEnd::Heading(_))));
     first.fold(String::new(), |plain, event| match event {
-        Event::Text(text) | Event::Code(text) | Event::Html(text) | Event::InlineHtml(text) => plain + &text,
+        Event::Text(text) | Event::Code(text) | Event::Html(text) | Event::InlineHtml(text) => plain + &*text,
         Event::SoftBreak | Event::HardBreak | Event::Start(Tag::Item) if !plain.is_empty() => plain + " ",
         _ => plain,
     })

@@ -73,7 +73,7 @@ fn write_table(rows: &Rows, out: &mut impl Write) -> io::Result<()> {
     for line in lines {
         let cells = line.iter().zip(&widths).zip(&rows.columns).map(|((text, room), column)| {
             let padding = " ".repeat(room - width(text));
-            if column.form == Form::Number { padding + text } else { format!("{text}{padding}") }
+            if column.form == Form::Number { format!("{padding}{text}") } else { format!("{text}{padding}") }
         });
         writeln!(out, "{}", cells.collect::<Vec<_>>().join("  ").trim_end())?;
     }

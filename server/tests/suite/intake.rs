@@ -54,7 +54,7 @@ fn a_bad_event_is_refused_with_its_field() {
         .output("deep", json!("here"))
         .0
         .to_string()
-        .replace("\"here\"", &("[".repeat(50_000) + &"]".repeat(50_000)));
+        .replace("\"here\"", &["[", "]"].map(|bracket| bracket.repeat(50_000)).concat());
     assert!(server.send("POST", "/api/v1/lineage", &[], deep.as_bytes()).problem(400).contains("recursion limit"));
     assert_eq!(server.get("/api/v1/connections", &[]).ok(), json!([]));
 }

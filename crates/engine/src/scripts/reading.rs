@@ -34,7 +34,7 @@ impl Engine {
 
     pub async fn script(&self, viewer: &Viewer, query: &ScriptQuery) -> Result<Script> {
         let row = self.script_row(viewer, &query.reference).await?;
-        let shown = self.version(&row, query.version.unwrap_or(row.version as u32)).await?;
+        let shown = self.script_version(&row, query.version.unwrap_or(row.version as u32)).await?;
         let is_readable = self.may_read_source(viewer, &shown).await?;
         Ok(Script {
             may_edit: is_readable && self.catalog.titled_link(viewer, Action::Write, &row.titled()).is_ok(),
@@ -59,7 +59,7 @@ impl Engine {
         })
     }
 
-    pub(super) async fn version(&self, script: &script::Model, number: u32) -> Result<version::Model> {
+    pub(super) async fn script_version(&self, script: &script::Model, number: u32) -> Result<version::Model> {
         let row = version::Entity::find_by_id((script.reference.clone(), number as i32)).one(self.catalog.reader());
         row.await.map_err(fault::store)?.ok_or_else(|| Error::NotFound(format!("version {number} of {}", script.name)))
     }

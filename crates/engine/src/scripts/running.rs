@@ -34,7 +34,7 @@ impl Engine {
                 return Err(Error::Invalid("source: only a dry run takes source that is not saved".into()));
             }
             (false, None) => {
-                (new_run(&script, Trigger::Manual), self.version(&script, script.version as u32).await?.source)
+                (new_run(&script, Trigger::Manual), self.script_version(&script, script.version as u32).await?.source)
             }
             (true, given) => {
                 let saved = self.script(viewer, &ScriptQuery { reference, version: None }).await?.shown;
@@ -61,7 +61,7 @@ impl Engine {
     /// `claim` fails unless this server is the one to do it.
     pub(super) async fn run_on_schedule(&self, script: script::Model, claim: OwnRows) -> Result<()> {
         let (row, source) =
-            (new_run(&script, Trigger::Schedule), self.version(&script, script.version as u32).await?.source);
+            (new_run(&script, Trigger::Schedule), self.script_version(&script, script.version as u32).await?.source);
         self.catalog.write_rows(all_of(vec![claim, begin(row.clone())])).await?;
         if self.run_row(&row.id).await?.is(ScriptState::Running) {
             tokio::spawn(self.clone().see_through(script, row, source));

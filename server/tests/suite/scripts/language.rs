@@ -4,14 +4,14 @@ use super::*;
 fn every_format_gives_back_the_rows_that_were_exported() {
     let warehouse = warehouse();
     warehouse.run(
-        "CREATE TABLE rich AS SELECT * FROM (VALUES (2, '00123', 1.25, true, '=SUM(A1)', 12345678901234567890.5), \
-         (-1, '00456', -0.5, false, chr(39) || '+1, \"x\"', 1.5), (3, NULL, NULL, NULL, '- é', NULL)) AS v (z, code, price, ok, note, huge)",
+        "CREATE TABLE rich AS SELECT * FROM (VALUES (2, '00123', 1.25, true, '=SUM(A1)', '12345678901234567890.5'), \
+         (-1, '00456', -0.5, false, chr(39) || '+1, \"x\"', '1.5'), (3, NULL, NULL, NULL, '- é', NULL)) AS v (z, code, price, ok, note, huge)",
     );
     let run = ran(
         &warehouse,
         r#"let rows = query("wh", "SELECT z, code, price, ok, note FROM rich WHERE z > $1 ORDER BY z", [-5]);
            for format in ["csv", "tsv", "jsonl", "parquet"] { export(`out.${format}`, rows); }
-           print(query("wh", "SELECT huge FROM rich WHERE code = :code", #{ code: "00123" })[0].huge);"#,
+           print(query("wh", "SELECT CAST(huge AS decimal(30, 1)) AS huge FROM rich WHERE code = :code", #{ code: "00123" })[0].huge);"#,
     );
     assert_eq!(run["report"]["log"], "12345678901234567890.5\n", "{run}");
     assert!(

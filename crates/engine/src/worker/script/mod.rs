@@ -15,7 +15,7 @@ use catchment_model::{
     limits::{SCRIPT_BYTES, SCRIPT_LOG_BYTES, SCRIPT_STEPS},
     query::{QueryRequest, Rows},
 };
-use rhai::{Array, Dynamic, Engine, EvalAltResult, Map, NativeCallContext, OptimizationLevel, Scope};
+use rhai::{Array, Dynamic, Engine, EvalAltResult, Map, NativeCallContext, OptimizationLevel, Scope, Token};
 use serde::{Deserialize, Serialize};
 
 use super::Server;
@@ -96,6 +96,12 @@ fn interpreter() -> Engine {
     engine.set_optimization_level(OptimizationLevel::None).set_max_expr_depths(64, 32).set_max_call_levels(64);
     // A misspelt column is an error, and not an empty value in an export.
     engine.set_fail_on_invalid_map_property(true).set_max_operations(SCRIPT_STEPS).disable_symbol("eval");
+    // Rhai keeps this word for its modules, of which there are none here.
+    #[expect(deprecated, reason = "Rhai marks as deprecated what it may yet change")]
+    engine.on_parse_token(|token, _, _| match token {
+        Token::Reserved(word) if *word == "export" => Token::Identifier(word),
+        other => other,
+    });
     engine
 }
 
