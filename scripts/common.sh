@@ -19,6 +19,17 @@ fail() {
 
 has() { command -v "$1" >/dev/null; }
 
+CLEAN_UP=:
+# Runs a command when the script ends, however it ends, and ahead of those given before.
+at_exit() {
+  CLEAN_UP="$1; $CLEAN_UP"
+  trap 'set +e; eval "$CLEAN_UP"' EXIT
+}
+
+free_port() {
+  node -e 'const s = net.createServer().listen(0, "127.0.0.1", () => { console.log(String(s.address().port)); s.close(); })'
+}
+
 # install_crate PROGRAM CRATE VERSION HOW_LONG
 install_crate() {
   [[ "$("$1" --version 2>/dev/null)" == *" $3" ]] && return

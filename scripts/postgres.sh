@@ -20,9 +20,9 @@ start_postgres() {
   POSTGRES_HOME="$(mktemp -d)"
   [[ "$(id -u)" != 0 ]] || chown nobody "$POSTGRES_HOME"
   local port
-  port="$(node -e 'const s = net.createServer().listen(0, "127.0.0.1", () => { console.log(String(s.address().port)); s.close(); })')"
+  port="$(free_port)"
   in_cluster initdb --username catchment --auth trust --encoding UTF8 --no-locale --no-sync
-  trap 'in_cluster pg_ctl --mode immediate stop; rm -rf "$POSTGRES_HOME"' EXIT
+  at_exit "in_cluster pg_ctl --mode immediate stop; rm -rf ${POSTGRES_HOME@Q}"
   in_cluster pg_ctl --wait --log log --options "-h 127.0.0.1 -p $port -k $POSTGRES_HOME" start
   export POSTGRES_URL="postgres://catchment@127.0.0.1:$port"
 }

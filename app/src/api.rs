@@ -92,6 +92,7 @@ ask_catalog! { |catalog, engine, viewer|
     "table-columns" => fn list_columns(connection: String, table: TableName) -> Vec<Column> { engine.columns(&viewer, &connection, &table).await }
     "query" => fn query(request: QueryRequest) -> QueryResult { engine.query(&viewer, request).await }
     "execute" => fn execute(request: QueryRequest) -> QueryResult { engine.execute(&viewer, request).await }
+    "sample" => fn sample(reference: String) -> (QueryRequest, QueryResult) { engine.sample(&viewer, reference).await }
     "calls" => fn list_calls(query: CallsQuery) -> Calls { catalog.calls(&viewer, &query).await }
 
     "curate" => fn curate(edit: Edit) -> () { catalog.curate(&viewer, edit).await.map(drop) }

@@ -7,14 +7,14 @@ use catchment_model::{
     facts::Column,
     history::{Change, HistoryEntry, Retyped},
 };
-use icondata_lu::{LuColumns3, LuLink, LuMerge, LuPencil, LuSparkles, LuTrash2, LuUndo2, LuUnlink};
+use icondata_lu::{LuColumns3, LuLink, LuMerge, LuPencil, LuSparkles, LuTerminal, LuTrash2, LuUndo2, LuUnlink};
 use leptos::prelude::*;
 
 use crate::{
     api,
     curation::plain,
     shell::may,
-    ui::{Glyph, Icon, NodeName, Task, Time, counted},
+    ui::{CallLine, Glyph, Icon, NodeName, Task, Time, counted},
     urls::Here,
 };
 
@@ -86,7 +86,7 @@ fn glyph(change: &Change) -> Glyph {
     match change {
         Change::Discovered | Change::Recreated => LuSparkles,
         Change::Dropped => LuTrash2,
-        Change::Call { .. } => icondata_lu::LuTerminal,
+        Change::Call { .. } => LuTerminal,
         Change::Merged => LuMerge,
         Change::EdgeBegan | Change::Correction { .. } => LuLink,
         Change::EdgeEnded | Change::Parted => LuUnlink,
@@ -236,7 +236,7 @@ pub fn Deed(
         }
         .into_any(),
         Change::Administration { summary } => summary.into_any(),
-        Change::Call { call } => format!("ran SQL on {}", call.connection).into_any(),
+        Change::Call { call } => view! { <CallLine call /> }.into_any(),
     }
 }
 

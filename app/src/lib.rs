@@ -22,7 +22,7 @@ use leptos_router::{
 
 use crate::pages::{
     AccountPage, AdminPage, CatalogPage, DuplicatesPage, GlossaryPage, HomePage, LabelPage, MapPage, MyObjectsPage,
-    NodePage, NotFoundPage, SearchPage, SetupPage, SignInPage, SqlPage,
+    NodePage, NotFoundPage, QueryPage, SearchPage, SetupPage, SignInPage, SqlPage,
 };
 
 #[component]
@@ -44,7 +44,8 @@ pub fn App() -> impl IntoView {
     <Route path=path!("/my") view=MyObjectsPage />
                         <Route path=path!("/glossary") view=GlossaryPage />
                         <Route path=path!("/label") view=LabelPage />
-                        <Route path=path!("/sql") view=SqlPage />
+                        <Route path=path!("/query") view=QueryPage />
+                    <Route path=path!("/sql") view=SqlPage />
                         <Route path=path!("/duplicates") view=DuplicatesPage />
                         <Route path=path!("/admin") view=AdminPage />
                         <Route path=path!("/account") view=AccountPage />

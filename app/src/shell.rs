@@ -3,7 +3,7 @@
 use catchment_model::access::{Action, Identity};
 use icondata_lu::{
     LuBookOpen, LuChevronDown, LuCode, LuHouse, LuKeyRound, LuLibrary, LuLogOut, LuMenu, LuMerge, LuSearch, LuSettings,
-    LuWaypoints,
+    LuTerminal, LuWaypoints,
 };
 use leptos::{ev, html, prelude::*};
 use leptos_router::{
@@ -101,7 +101,8 @@ fn Destinations() -> impl IntoView {
             {destination("/catalog", &["/node", "/search"], LuLibrary, "Catalog")}
             {destination("/map", &[], LuWaypoints, "Lineage map")}
     {destination("/glossary", &["/label"], LuBookOpen, "Glossary")}
-            {destination("/sql", &[], LuCode, "SQL lineage")}
+            {may(Action::Query).then(|| destination("/query", &[], LuTerminal, "Query"))}
+        {destination("/sql", &[], LuCode, "SQL lineage")}
             {may(Action::Curate).then(|| destination("/duplicates", &[], LuMerge, "Duplicates"))}
             {may(Action::Admin).then(|| destination("/admin", &[], LuSettings, "Admin"))}
         }

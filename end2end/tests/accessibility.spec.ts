@@ -11,6 +11,7 @@ const PAGES = [
   "/my?list=upstream",
   "/label?kind=term&name=Revenue",
   "/sql?sql=SELECT+a+FROM+t",
+  "/query",
   "/duplicates",
   "/admin",
   "/admin?tab=sign-on",

@@ -10,13 +10,12 @@ use leptos::{
     wasm_bindgen::{JsCast, JsValue},
 };
 use web_sys::{
-    Blob, BlobPropertyBag, CanvasRenderingContext2d, CssStyleDeclaration, Element, HtmlAnchorElement,
-    HtmlCanvasElement, HtmlImageElement, Response, Url, XmlSerializer,
-    js_sys::{Array, Uint8Array},
+    Blob, CanvasRenderingContext2d, CssStyleDeclaration, Element, HtmlCanvasElement, HtmlImageElement, Response, Url,
+    XmlSerializer, js_sys::Uint8Array,
 };
 
 use super::{Board, picture::PICTURE_ID};
-use crate::ui::{MENU_ITEM, Popover, Toasts};
+use crate::ui::{MENU_ITEM, Popover, Toasts, file_url, save_file};
 
 const MARGIN: i32 = 48;
 /// Browsers refuse larger canvases.
@@ -73,21 +72,8 @@ async fn export(diagram: Arc<Diagram>, extension: &str) -> Outcome<()> {
         "svg" => svg_url(width, height).await?,
         _ => png_url(&svg_url(width, height).await?, width.into(), height.into()).await?,
     };
-    let link: HtmlAnchorElement = document().create_element("a")?.unchecked_into();
     let subject = if diagram.is_rooted { format!("{}-", diagram.cards[0].name) } else { String::new() };
-    link.set_download(&format!("{subject}lineage.{extension}"));
-    link.set_href(&url);
-    link.click();
-    Url::revoke_object_url(&url)
-}
-
-fn file_url(bytes: &[u8], kind: &str) -> Outcome<String> {
-    let options = BlobPropertyBag::new();
-    options.set_type(kind);
-    Url::create_object_url_with_blob(&Blob::new_with_u8_array_sequence_and_options(
-        &Array::of1(&Uint8Array::from(bytes)),
-        &options,
-    )?)
+    save_file(&url, &format!("{subject}lineage.{extension}"))
 }
 
 async fn svg_url(width: i32, height: i32) -> Outcome<String> {

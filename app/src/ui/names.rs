@@ -1,7 +1,8 @@
-use catchment_model::{NodeLink, naming::Reference};
+use catchment_model::{NodeLink, curation::Aspect, naming::Reference, record::Lender};
+use icondata_lu::LuCornerDownRight;
 use leptos::prelude::*;
 
-use super::{Icon, kind_glyph, shortened};
+use super::{Icon, counted, kind_glyph, shortened};
 use crate::urls;
 
 const LONGEST_NAME: usize = 48;
@@ -23,6 +24,32 @@ pub fn NodeName(link: NodeLink, #[prop(optional)] bare: bool) -> impl IntoView {
             </a>
             {(!bare).then(|| view! { <span class="truncate text-xs text-muted">{place}</span> })}
         </span>
+    }
+}
+
+/// Says where borrowed curation comes from.
+#[component]
+pub fn Borrowed(lender: Lender) -> impl IntoView {
+    let Lender { source_dataset, source_column, hops, aspects, .. } = lender;
+    let dataset = source_dataset
+        .parse::<Reference>()
+        .map(|reference| reference.name_and_place().0.to_owned())
+        .unwrap_or_default();
+    let what = if aspects.contains(&Aspect::Description) { "Borrowed from " } else { "Terms borrowed from " };
+    view! {
+        <p class="flex items-baseline gap-1 text-xs text-muted">
+            <Icon glyph=LuCornerDownRight class="size-3 translate-y-0.5 text-upstream" />
+            <span>
+                {what}
+                <a
+                    class="link font-mono"
+                    title=whereabouts(&source_dataset)
+                    href=urls::with("/node", &[("ref", &source_dataset), ("column", &source_column)])
+                >
+                    {format!("{dataset}.{source_column}")}
+                </a> {format!(", {} upstream", counted(hops, "hop"))}
+            </span>
+        </p>
     }
 }
 

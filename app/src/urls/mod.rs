@@ -36,6 +36,17 @@ pub fn catalog(connection: &str, folder: &str) -> String {
     with("/catalog", &[("connection", connection), ("folder", folder)])
 }
 
+/// Opens the editor on a statement, without running it.
+pub fn query(connection: &str, sql: &str) -> String {
+    with("/query", &[("connection", connection), ("sql", linkable(sql))])
+}
+
+/// Nothing, if it is too long for an address.
+pub fn linkable(sql: &str) -> &str {
+    const LONGEST_BYTES: usize = 2_500;
+    if sql.len() > LONGEST_BYTES { "" } else { sql }
+}
+
 pub fn label(kind: LabelKind, name: &str) -> String {
     with("/label", &[("kind", kind.into()), ("name", name)])
 }

@@ -16,6 +16,8 @@ pub struct ConnectionSettings {
 
 /// The kind of connection whose tables Catchment stores and queries itself.
 pub const EMBEDDED: &str = "embedded";
+pub const POSTGRES: &str = "postgres";
+pub const TRINO: &str = "trino";
 
 /// How a connection runs SQL.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]

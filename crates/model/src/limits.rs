@@ -108,6 +108,8 @@ pub const DBT_FILE_BYTES: usize = 512 << 20;
 /// Rows in the result of one statement.
 pub const RESULT_ROWS: u32 = 100_000;
 pub const DEFAULT_RESULT_ROWS: u32 = 1_000;
+/// Rows on a dataset's Rows tab.
+pub const SAMPLE_ROWS: u32 = 100;
 /// The values in the result of one statement. Further rows are cut off.
 pub const RESULT_BYTES: usize = 32 << 20;
 /// A statement, once its parameters are in place.

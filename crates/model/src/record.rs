@@ -147,6 +147,7 @@ pub struct Summary {
     pub tags: Vec<String>,
     pub last_written: Option<LastWrite>,
     pub troubles: Vec<Trouble>,
+    pub query_availability: QueryAvailability,
 }
 
 /// What is inside a node.

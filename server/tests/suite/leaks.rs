@@ -13,6 +13,8 @@ const MARKER: &str = "xyzzy";
 /// Finds the marker by prefix, without being it.
 const HINT: &str = "xyzz";
 
+const DERIVED: &str = "mcp:dataset:(embedded,wh,wh.public.derived)";
+
 struct Call {
     /// As the inventory has it, such as `GET /api/v1/fetch`.
     route: String,
@@ -62,6 +64,13 @@ fn plant(server: &Server) {
         )
         .ok();
     server.put("/api/v1/owners/me", json!({ "default_for": ["xyzzy:5432"] })).ok();
+    for connection in ["xyzzy", "wh"] {
+        server.put(&format!("/api/v1/connections/{connection}"), json!({ "kind": "embedded" })).ok();
+    }
+    server.run("CREATE TABLE xyzzy.xyzzy.xyzzy AS SELECT 'xyzzy' AS xyzzy_word, 1 AS dept");
+    server.run("CREATE TABLE derived AS SELECT dept, length(xyzzy_word) AS total FROM xyzzy.xyzzy.xyzzy");
+    server.run("CREATE VIEW over_hidden AS SELECT dept FROM xyzzy.xyzzy.xyzzy");
+    server.curate("mcp:column:(embedded,xyzzy,xyzzy.xyzzy.xyzzy,dept)", "description", json!(MARKER));
     server.put("/api/v1/personas/xyzzy", json!({ "connections": [MARKER] })).ok();
     server.put("/api/v1/users/admin", json!({ "persona": "admin", "owners": ["me"] })).ok();
 }
@@ -69,9 +78,17 @@ fn plant(server: &Server) {
 /// Questions that a route and a server function both take, as the route's path, the function's name, and the query.
 fn questions() -> Vec<(&'static str, &'static str, Value)> {
     let mut questions = vec![("audit", "audit", json!({})), ("audit.csv", "audit", json!({}))];
-    for reference in
-        [table("t"), table("a"), table("b"), table("moved"), job("make_t"), column("t", "total"), column("a", "amount")]
-    {
+    for reference in [
+        table("t"),
+        table("a"),
+        table("b"),
+        table("moved"),
+        job("make_t"),
+        column("t", "total"),
+        column("a", "amount"),
+        DERIVED.into(),
+        DERIVED.replace("derived", "over_hidden"),
+    ] {
         for (route, function) in [
             ("fetch", "fetch"),
             ("fetch", "summary"),
@@ -117,10 +134,25 @@ fn commands() -> Vec<(&'static str, Value, &'static str, Value)> {
         json!({ "persona": "admin" }),
         json!({ "kind": "postgres" }),
     );
+    let run = |route, function, sql: &str| {
+        let request = json!({ "connection": "wh", "sql": sql });
+        (route, request.clone(), function, json!({ "request": request }))
+    };
     let listed = |route, function| (route, Value::Null, function, json!({}));
     let mine = |route, list: &str| (route, Value::Null, "my-objects", json!({ "list": list, "page": 1, "size": 50 }));
     vec![
         listed("GET /api/v1/connections", "connections"),
+        listed("GET /api/v1/connections", "queryable"),
+        ("GET /api/v1/calls", Value::Null, "calls", json!({ "query": {} })),
+        ("GET /api/v1/calls/{reference}", Value::Null, "sample", json!({ "reference": DERIVED })),
+        run("POST /api/v1/query", "query", "SELECT * FROM derived"),
+        run("POST /api/v1/query", "query", "SELECT * FROM information_schema.columns"),
+        run(
+            "POST /api/v1/execute",
+            "execute",
+            "CREATE OR REPLACE TABLE listing AS SELECT * FROM information_schema.tables",
+        ),
+        run("POST /api/v1/execute", "execute", "SELECT * FROM listing"),
         listed("GET /api/v1/duplicates", "duplicates"),
         listed("GET /api/v1/rules", "rules"),
         listed("GET /api/v1/users", "users"),
@@ -174,6 +206,7 @@ fn calls() -> Vec<Call> {
             .replace("{name}", "x")
             .replace("{id}", "1")
             .replace("{number}", "1")
+            .replace("{reference}", "x")
             .replace("{*rest}", "x");
         Call { route: route.to_owned(), path: format!("{path}?{}", serde_urlencoded::to_string(query).unwrap()), body }
     };
@@ -216,8 +249,16 @@ fn calls() -> Vec<Call> {
     for side in ["upstream", "downstream"] {
         calls.push(call("POST /portal/neighbours", &none, json!({ "query": { "reference": t, "side": side } })));
     }
+    calls.push(call("POST /portal/tables", &none, json!({ "connection": "wh" })));
+    calls.push(call(
+        "POST /portal/table-columns",
+        &none,
+        json!({ "connection": "wh", "table": ["wh", "public", "derived"] }),
+    ));
+    calls.push(call("GET /node", &json!({ "ref": DERIVED, "tab": "rows" }), Value::Null));
     for page in [
         "/",
+        "/query",
         "/sql",
         "/duplicates",
         "/account",
@@ -274,7 +315,7 @@ fn nothing_of_a_hidden_connection_shows_anywhere() {
         "every route needs a call in this test"
     );
 
-    let restricted = server.user("restricted", &["db:*", "etl"], &["read", "query", "curate", "write", "ingest"]);
+    let restricted = server.user("restricted", &["db:*", "etl", "wh"], &["read", "query", "curate", "write", "ingest"]);
     server.put("/api/v1/users/restricted", json!({ "persona": "restricted", "owners": ["me", "shared"] })).ok();
     let send = |client: &Client, call: &Call| {
         let method = call.route.split(' ').next().unwrap();
@@ -293,6 +334,9 @@ fn nothing_of_a_hidden_connection_shows_anywhere() {
             shown.find(MARKER).map(|at| &shown[shown.floor_char_boundary(at.saturating_sub(200))..at + MARKER.len()]);
         assert_eq!(leak, None, "{} {}", call.route, call.path);
     }
+    assert!(!restricted.query("SELECT * FROM over_hidden").problem(400).contains(MARKER));
+    let call = server.fetch(DERIVED)["upstream"][0]["writer_ref"].as_str().unwrap().to_owned();
+    restricted.get(&format!("/api/v1/calls/{call}"), &[]).problem(404);
     // What is hidden is in the log under numbers that anyone can try.
     for number in 1..200 {
         assert!(!restricted.post(&format!("/api/v1/history/{number}/rollback"), Value::Null).body.contains(MARKER));

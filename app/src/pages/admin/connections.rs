@@ -1,80 +1,126 @@
-use catchment_model::connection::{ConnectionSettings, ConnectionSummary};
+use catchment_model::{
+    connection::{ConnectionSettings, ConnectionSummary, EMBEDDED, POSTGRES, SqlSettings, TRINO},
+    naming::Platform,
+};
 use leptos::prelude::*;
 
 use super::{Editing, dialog, list_cell, name_cell, new_button, trimmed};
 use crate::{
     api,
-    ui::{Card, Dialog, NamesField, Table, Task, TextField, grouped, loaded, watch},
+    ui::{Card, Checkbox, Dialog, NamesField, Table, Task, TextField, grouped, loaded, watch},
 };
 
 #[component]
 pub fn Connections() -> impl IntoView {
     let (connections, editing) = (watch(|| (), |()| api::list_connections()), Editing::<ConnectionSettings>::default());
-    let row = move |ConnectionSummary { name, kind, addresses, datasets, jobs, .. }: ConnectionSummary| {
+    let row = move |ConnectionSummary { name, kind, addresses, datasets, jobs, sql }| {
+        let runs = sql.as_ref().map(|sql| if sql.read_only { "Queries" } else { "Queries and writes" });
+        let settings =
+            ConnectionSettings { kind: kind.clone(), addresses: Some(addresses.clone()), sql: sql.unwrap_or_default() };
         view! {
             <tr>
-                {name_cell(
-                    name,
-                    ConnectionSettings { sql: Default::default(), kind: kind.clone(),
-                        addresses: Some(addresses.clone()),
-                    },
-                    editing,
-                )} <td>{kind}</td> {list_cell(addresses)} <td class="tabular-nums">{grouped(datasets)}</td>
+                {name_cell(name, settings, editing)}
+                <td>{kind}</td>
+                {list_cell(addresses)}
+                <td class="whitespace-nowrap">{runs}</td>
+                <td class="tabular-nums">{grouped(datasets)}</td>
                 <td class="tabular-nums">{grouped(jobs)}</td>
             </tr>
         }
     };
-    let form = move |name: String, settings: ConnectionSettings| {
-        let (task, is_new, addresses) =
-            (Task::new(), name.is_empty(), RwSignal::new(settings.addresses.unwrap_or_default()));
-        let [name, kind] = [name, settings.kind].map(RwSignal::new);
-        let save = move || {
-            let settings =
-                ConnectionSettings { kind: trimmed(kind), addresses: Some(addresses.get()), ..Default::default() };
-            task.submit("Saved the connection", api::put_connection(trimmed(name), settings), move |()| {
-                editing.set(None)
-            });
-        };
-        view! {
-            <Dialog
-                title=if is_new { "New connection" } else { "Edit connection" }
-                task
-                on_submit=save
-                on_close=move || editing.set(None)
-            >
-                <TextField label="Name" value=name required=true fixed=!is_new />
-                <TextField
-                    label="Kind"
-                    value=kind
-                    required=true
-                    fixed=!is_new
-                    hint="Such as postgres, snowflake or s3."
-                />
-                <NamesField
-                    label="Addresses"
-                    value=addresses
-                    hint="Such as postgres://db:5432. Adding one that sources have used joins their lineage to this connection's."
-                />
-            </Dialog>
-        }
+    let table = move |all: Vec<ConnectionSummary>| {
+        let headings = &["Name", "Kind", "Addresses", "SQL", "Datasets", "Jobs"];
+        view! { <Table headings>{all.into_iter().map(row).collect_view()}</Table> }
     };
     view! {
-        <Card title="Connections" action=new_button("New connection", editing)>
-            {loaded(
-                connections,
-                move |all| {
-                    view! {
-                        <Table headings=&[
-                            "Name",
-                            "Kind",
-                            "Addresses",
-                            "Datasets",
-                            "Jobs",
-                        ]>{all.into_iter().map(row).collect_view()}</Table>
-                    }
-                },
-            )}
-        </Card>
-        {dialog(editing, form)}
+        <Card title="Connections" action=new_button("New connection", editing)>{loaded(connections, table)}</Card>
+        {dialog(editing, move |name, settings| view! { <ConnectionForm name settings editing /> })}
+    }
+}
+
+#[component]
+fn ConnectionForm(name: String, settings: ConnectionSettings, editing: Editing<ConnectionSettings>) -> impl IntoView {
+    let (task, is_new, sql) = (Task::new(), name.is_empty(), SqlFields::new(settings.sql));
+    let addresses = RwSignal::new(settings.addresses.unwrap_or_default());
+    let [name, kind] = [name, settings.kind].map(RwSignal::new);
+    let engine = Memo::new(move |_| Platform::kind_of_scheme(&trimmed(kind)));
+    let save = move || {
+        let settings = ConnectionSettings {
+            kind: trimmed(kind),
+            addresses: Some(addresses.get()),
+            sql: sql.settings(&engine.read()),
+        };
+        task.submit("Saved the connection", api::put_connection(trimmed(name), settings), move |()| editing.set(None));
+    };
+    view! {
+        <Dialog title=if is_new { "New connection" } else { "Edit connection" } task on_submit=save on_close=move || editing.set(None)>
+            <TextField label="Name" value=name required=true fixed=!is_new />
+            <TextField label="Kind" value=kind required=true fixed=!is_new hint="Such as snowflake or s3. Those that can run SQL are embedded, postgres and trino." />
+            {move || sql.view(&engine.read())}
+            <Show when=move || *engine.read() != EMBEDDED>
+                <NamesField label="Addresses" value=addresses hint="Such as postgres://db:5432. Adding one that sources have used joins their lineage to this connection's." />
+            </Show>
+        </Dialog>
+    }
+}
+
+#[derive(Clone, Copy)]
+struct SqlFields {
+    url: RwSignal<String>,
+    user: RwSignal<String>,
+    password: RwSignal<String>,
+    schema: RwSignal<String>,
+    catalogs: RwSignal<Vec<String>>,
+    read_only: RwSignal<bool>,
+}
+
+impl SqlFields {
+    fn new(SqlSettings { url, user, password, catalogs, schema, read_only }: SqlSettings) -> Self {
+        let [url, user, password, schema] =
+            [url, user, password, schema].map(|text| RwSignal::new(text.unwrap_or_default()));
+        Self { url, user, password, schema, catalogs: RwSignal::new(catalogs), read_only: RwSignal::new(read_only) }
+    }
+
+    fn settings(self, kind: &str) -> SqlSettings {
+        let [url, user, password, schema] =
+            [self.url, self.user, self.password, self.schema].map(|text| Some(trimmed(text)));
+        let local = SqlSettings {
+            catalogs: self.catalogs.get(),
+            schema,
+            read_only: self.read_only.get(),
+            ..SqlSettings::default()
+        };
+        match kind {
+            EMBEDDED => local,
+            POSTGRES | TRINO => SqlSettings { url, user, password, ..local },
+            _ => SqlSettings::default(),
+        }
+    }
+
+    fn view(self, kind: &str) -> Option<impl IntoView + use<>> {
+        let (url_hint, catalogs_hint) = match kind {
+            EMBEDDED => (None, Some("The first is the default. With none, it gets one named after it.")),
+            POSTGRES => (Some("Such as postgres://db:5432/shop. Without one, it runs no SQL."), None),
+            TRINO => (
+                Some("Such as https://trino:8443. Without one, it runs no SQL."),
+                Some("SQL may use only these. The first is the default."),
+            ),
+            _ => return None,
+        };
+        let server = url_hint.map(|hint| {
+            view! {
+                <TextField label="URL" value=self.url hint />
+                <div class="grid grid-cols-2 gap-3">
+                    <TextField label="User" value=self.user />
+                    <TextField label="Password" value=self.password hint="Where it is: env:NAME or file:PATH." />
+                </div>
+            }
+        });
+        Some(view! {
+            {server}
+            {catalogs_hint.map(|hint| view! { <NamesField label="Catalogs" value=self.catalogs hint /> })}
+            <TextField label="Default schema" value=self.schema />
+            <Checkbox label="Read-only: refuse every write" value=self.read_only />
+        })
     }
 }

@@ -5,9 +5,9 @@ use catchment_model::{
     labels::LabelKind,
     lineage::{Derivation, Side},
     naming::Reference,
-    record::{ColumnOrigin, Lender, RecordColumn},
+    record::{ColumnOrigin, RecordColumn},
 };
-use icondata_lu::{LuChevronDown, LuChevronRight, LuColumns3, LuCornerDownRight, LuEyeOff};
+use icondata_lu::{LuChevronDown, LuChevronRight, LuColumns3, LuEyeOff};
 use leptos::prelude::*;
 
 use crate::{
@@ -15,7 +15,7 @@ use crate::{
     curation::{LabelBadge, Request, Section},
     shell::may,
     ui::{
-        Badge, Card, CopyButton, Empty, Icon, IconButton, Markdown, NodeName, Pager, Table, Tone, counted, grouped,
+        Badge, Borrowed, Card, CopyButton, Empty, Icon, IconButton, Markdown, NodeName, Pager, Table, Tone, grouped,
         shortened, whereabouts,
     },
     urls::{self, Here},
@@ -116,31 +116,6 @@ fn Row(column: RecordColumn, here: Here, is_open: Memo<bool>) -> impl IntoView {
                 <Origins sources />
             </td>
         </tr>
-    }
-}
-
-#[component]
-fn Borrowed(lender: Lender) -> impl IntoView {
-    let Lender { source_dataset, source_column, hops, aspects, .. } = lender;
-    let dataset = source_dataset
-        .parse::<Reference>()
-        .map(|reference| reference.name_and_place().0.to_owned())
-        .unwrap_or_default();
-    let what = if aspects.contains(&Aspect::Description) { "Borrowed from " } else { "Terms borrowed from " };
-    view! {
-        <p class="flex items-baseline gap-1 text-xs text-muted">
-            <Icon glyph=LuCornerDownRight class="size-3 translate-y-0.5 text-upstream" />
-            <span>
-                {what}
-                <a
-                    class="link font-mono"
-                    title=whereabouts(&source_dataset)
-                    href=urls::with("/node", &[("ref", &source_dataset), ("column", &source_column)])
-                >
-                    {format!("{dataset}.{source_column}")}
-                </a> {format!(", {} upstream", counted(hops, "hop"))}
-            </span>
-        </p>
     }
 }
 

@@ -14,15 +14,16 @@ use crate::{
 
 #[component]
 pub fn Header(summary: Summary, tab: Memo<String>) -> impl IntoView {
-    let Summary { link, connection, owners, tags, last_written, troubles, .. } = summary;
+    let Summary { link, connection, owners, tags, last_written, troubles, query_availability, .. } = summary;
     let folder = link.reference.parse::<Reference>().map(|reference| reference.name_and_place().1).unwrap_or_default();
     let mut trail =
         vec![("Catalog".to_owned(), "/catalog".to_owned()), (connection.to_string(), urls::catalog(&connection, ""))];
     trail.extend(
         (!folder.is_empty()).then(|| (folder.trim_start_matches('/').to_owned(), urls::catalog(&connection, &folder))),
     );
-    let tabs = [("", "Overview"), ("lineage", "Lineage"), ("impact", "Impact")]
-        .map(|(tab, label)| (tab, label, urls::node_tab(&link.reference, tab)));
+    let tabs = [("", "Overview"), ("lineage", "Lineage"), ("impact", "Impact")].into_iter();
+    let tabs = tabs.chain(query_availability.available.then_some(("rows", "Rows")));
+    let tabs: Vec<_> = tabs.map(|(tab, label)| (tab, label, urls::node_tab(&link.reference, tab))).collect();
     let written = last_written.map(|LastWrite { at, by }| {
         view! {
             <span class="flex min-w-0 items-center gap-1.5">
@@ -61,7 +62,7 @@ pub fn Header(summary: Summary, tab: Memo<String>) -> impl IntoView {
                         {tags.into_iter().map(|name| view! { <LabelBadge kind=LabelKind::Tag name /> }).collect_view()}
                     </span>
                 </div>
-                <Tabs current=tab tabs=tabs.into() />
+                <Tabs current=tab tabs />
     </Banner>
         }
 }

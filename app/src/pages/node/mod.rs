@@ -6,6 +6,7 @@ mod health;
 mod history;
 mod lineage;
 mod overview;
+mod rows;
 mod runs;
 mod side;
 
@@ -29,6 +30,7 @@ pub fn NodePage() -> impl IntoView {
     let content = move || match tab.read().as_str() {
         "lineage" => view! { <Canvas subject=Signal::derive(move || Subject::Node(reference.get())) /> }.into_any(),
         "impact" => view! { <NodeImpact reference /> }.into_any(),
+        "rows" => view! { <rows::Sample reference /> }.into_any(),
         _ => loaded(watch(query, api::fetch), |record| view! { <Overview record /> }),
     };
     view! {

@@ -16,6 +16,7 @@ impl Catalog {
             connection: sight.connection_name(id).clone(),
             last_written: sight.last_written(id),
             troubles: sight.troubles(id, &profile),
+            query_availability: sight.query_availability(viewer, id),
             description: profile.notes.description,
             owners: profile.notes.owners,
             tags: profile.notes.tags,

@@ -1,7 +1,9 @@
 //! What a SQL statement means for the edges that earlier statements recorded, whoever ran those.
 
 use catchment_graph::NodeId;
-use catchment_model::{NodeKind, Result, history::Change, lineage::WriterKind, observation::Lifecycle};
+use catchment_model::{
+    NodeKind, Result, connection::POSTGRES, history::Change, lineage::WriterKind, observation::Lifecycle,
+};
 use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryFilter};
 
 use super::writer::Writer;
@@ -129,6 +131,6 @@ async fn carry(commit: &mut Commit<'_>, by: &Writer, old: NodeId, new: NodeId) -
 fn reads_by_name(commit: &Commit, node: NodeId) -> bool {
     let draft = &commit.draft;
     draft.with_node(node, |node| {
-        node.link.kind == NodeKind::View && draft.connections.get(node.connection).kind != "postgres"
+        node.link.kind == NodeKind::View && draft.connections.get(node.connection).kind != POSTGRES
     })
 }

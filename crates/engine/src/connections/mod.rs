@@ -11,7 +11,7 @@ use catchment_catalog::{OwnRows, SqlConnection, Viewer};
 use catchment_model::{
     NodeKind, Result,
     access::Action,
-    connection::EMBEDDED,
+    connection::{EMBEDDED, POSTGRES},
     facts::Column,
     naming::{Name, Platform, Reference, System},
     query::Rows,
@@ -19,9 +19,6 @@ use catchment_model::{
 };
 
 use crate::{Engine, querying::Statement};
-
-const POSTGRES: &str = "postgres";
-const TRINO: &str = "trino";
 
 /// A session for one call. Nothing that a statement sets or leaves behind outlasts it.
 #[async_trait]

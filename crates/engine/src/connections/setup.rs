@@ -4,12 +4,11 @@ use catchment_catalog::{SqlConnection, Viewer, check_secret};
 use catchment_model::{
     Error, Result,
     access::Action,
-    connection::{ConnectionSettings, EMBEDDED, SqlSettings},
+    connection::{ConnectionSettings, EMBEDDED, POSTGRES, SqlSettings, TRINO},
     naming::{Address, Platform, check_label},
 };
 use url::{Host, Url};
 
-use super::{POSTGRES, TRINO};
 use crate::Engine;
 
 impl Engine {

@@ -2,7 +2,13 @@
 
 use catchment_catalog::{SqlConnection, Viewer};
 use catchment_model::{
-    Error, Result, access::Action, connection::Queryable, facts::Column, limits::LISTED_TABLES, query::Tables,
+    Error, Result,
+    access::Action,
+    connection::Queryable,
+    facts::Column,
+    limits::{LISTED_TABLES, SAMPLE_ROWS},
+    query::{QueryRequest, QueryResult, Tables},
+    record::{FetchQuery, QueryAvailability},
     sql::TableName,
 };
 
@@ -35,6 +41,24 @@ impl Engine {
         let described = self.in_time(connection.describe(std::slice::from_ref(table))).await;
         connection.close().await;
         described?.pop().map(|table| table.columns).ok_or_else(|| Error::NotFound(format!("table {table}")))
+    }
+
+    /// A few rows of a dataset, by way of an ordinary query.
+    pub async fn sample(&self, viewer: &Viewer, reference: String) -> Result<(QueryRequest, QueryResult)> {
+        let summary = self.catalog.summary(viewer, &FetchQuery { reference, ..FetchQuery::default() }).await?;
+        let QueryAvailability { connection: Some(connection), query_table: Some(table), .. } =
+            summary.query_availability
+        else {
+            let reason = summary.query_availability.reason.unwrap_or_default();
+            return Err(Error::Forbidden(format!("{} cannot be queried: {reason}", summary.link.name)));
+        };
+        let request = QueryRequest {
+            connection,
+            sql: format!("SELECT * FROM {table}"),
+            limit: Some(SAMPLE_ROWS),
+            ..QueryRequest::default()
+        };
+        Ok((request.clone(), self.query(viewer, request).await?))
     }
 
     async fn browse(&self, viewer: &Viewer, connection: &str) -> Result<Box<dyn Connection>> {

@@ -24,12 +24,12 @@ use crate::{
 };
 
 /// A result, and the datasets behind it.
+#[expect(dead_code, reason = "no caller asks for the datasets yet")]
 pub(crate) struct Answered {
     pub result: QueryResult,
     /// The tables and views that the statement names.
     pub read: Vec<Dataset>,
     /// What those views read in turn, as far as the connection tells.
-    #[expect(dead_code, reason = "scripts need reach to these")]
     pub beneath: Vec<Dataset>,
 }
 

@@ -94,6 +94,7 @@ pub fn edges_follow_renames_and_end_with_drops(wh: &Warehouse) {
     assert_eq!(wh.fetch(&wh.table("draft"))["retired"]["renamed_to"]["name"], "final_names");
     assert_eq!(wh.rows("SELECT count(*) FROM final_names"), json!([[3]]));
 
+    wh.run("DROP TABLE copied");
     wh.run("DROP TABLE final_names");
     let dropped = wh.fetch(&wh.table("final_names"));
     assert_eq!((&dropped["upstream"], &dropped["query_availability"]["available"]), (&json!([]), &json!(false)));
