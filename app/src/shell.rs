@@ -3,7 +3,7 @@
 use catchment_model::access::{Action, Identity};
 use icondata_lu::{
     LuBookOpen, LuChevronDown, LuCode, LuHouse, LuKeyRound, LuLibrary, LuLogOut, LuMenu, LuMerge, LuScrollText,
-    LuSearch, LuSettings, LuUpload, LuWaypoints,
+    LuSearch, LuSettings, LuTerminal, LuUpload, LuWaypoints,
 };
 use leptos::{ev, html, prelude::*};
 use leptos_router::{
@@ -97,16 +97,17 @@ fn Destinations() -> impl IntoView {
         }
     };
     view! {
-                {destination("/", &["/my"], LuHouse, "Home")}
-                {destination("/catalog", &["/node", "/search"], LuLibrary, "Catalog")}
-                {destination("/map", &[], LuWaypoints, "Lineage map")}
+        {destination("/", &["/my"], LuHouse, "Home")}
+        {destination("/catalog", &["/node", "/search"], LuLibrary, "Catalog")}
+        {destination("/map", &[], LuWaypoints, "Lineage map")}
         {destination("/glossary", &["/label"], LuBookOpen, "Glossary")}
-                {destination("/automations", &[], LuScrollText, "Automations")}
-    {destination("/sql", &[], LuCode, "SQL lineage")}
-                {may(Action::Write).then(|| destination("/upload", &[], LuUpload, "Upload"))}
-            {may(Action::Curate).then(|| destination("/duplicates", &[], LuMerge, "Duplicates"))}
-                {may(Action::Admin).then(|| destination("/admin", &[], LuSettings, "Admin"))}
-            }
+        {may(Action::Query).then(|| destination("/query", &[], LuTerminal, "Query"))}
+        {destination("/automations", &[], LuScrollText, "Automations")}
+        {destination("/sql", &[], LuCode, "SQL lineage")}
+        {may(Action::Write).then(|| destination("/upload", &[], LuUpload, "Upload"))}
+        {may(Action::Curate).then(|| destination("/duplicates", &[], LuMerge, "Duplicates"))}
+        {may(Action::Admin).then(|| destination("/admin", &[], LuSettings, "Admin"))}
+    }
 }
 
 #[component]
