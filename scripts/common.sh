@@ -46,6 +46,14 @@ install_debian() {
   apt-get update -qq >&2 && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$@" >/dev/null
 }
 
+# install_conda DIRECTORY PACKAGE SIZE
+install_conda() {
+  [[ -d "$1/bin" ]] && return
+  has micromamba || fail "$2 comes from conda-forge; install micromamba from https://mamba.readthedocs.io"
+  say "Installing $2 (once; $3)"
+  micromamba create --quiet --yes --prefix "$1" --channel conda-forge --override-channels "$2" >&2
+}
+
 install_build_tools() {
   has cargo || fail "Rust is missing; install it from https://rustup.rs"
   has npm || fail "Node.js is missing; install it from https://nodejs.org"

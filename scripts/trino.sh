@@ -4,14 +4,6 @@
 TRINO_VERSION=434
 TRINO_PREFIX="$CACHE/trino"
 
-install_trino() {
-  [[ -x "$TRINO_PREFIX/opt/trino-server/bin/launcher" ]] && return
-  has micromamba || fail "Trino comes from conda-forge; install micromamba from https://mamba.readthedocs.io"
-  say "Installing Trino $TRINO_VERSION (once; 1.4 GB)"
-  micromamba create --quiet --yes --prefix "$TRINO_PREFIX" --channel conda-forge --override-channels \
-    "trino-server=$TRINO_VERSION" >&2
-}
-
 # configure_trino DIRECTORY PORT
 configure_trino() {
   local etc="$1/etc" plugin
@@ -47,7 +39,7 @@ END
 
 # Sets TRINO_URL. Its catalogs are lake (Iceberg), memory and tpch.
 start_trino() {
-  install_trino
+  install_conda "$TRINO_PREFIX" "trino-server=$TRINO_VERSION" "1.4 GB"
   local home port process
   home="$(mktemp -d)" port="$(free_port)"
   configure_trino "$home" "$port"

@@ -9,14 +9,15 @@ mod connections;
 mod objects;
 mod querying;
 mod tables;
+mod turns;
 mod worker;
 
 use std::{ops::Deref, path::PathBuf, sync::Arc, time::Duration};
 
 use catchment_catalog::Catalog;
 use catchment_model::{
-    Error, Result,
-    limits::{OPEN_CALLS, SQL_WORKERS},
+    Error, Result, Text,
+    limits::{OPEN_CALLS, SQL_WORKERS, SQL_WORKERS_A_USER},
 };
 pub use objects::ObjectsLocation;
 use tokio::sync::Semaphore;
@@ -42,7 +43,10 @@ pub struct Shared {
     settings: Settings,
     objects: objects::Objects,
     sql_workers: worker::Workers,
-    turns: tables::Turns,
+    /// Statements that write one table take turns, so that none does its work only to lose the swap.
+    table_turns: turns::Turns<tables::TableId>,
+    /// Nobody's statements take every worker.
+    user_turns: turns::Turns<Text>,
     open_calls: Arc<Semaphore>,
 }
 
@@ -65,7 +69,8 @@ impl Engine {
             catalog,
             objects: objects::Objects::open(&settings.objects)?,
             sql_workers: worker::Workers::new(&settings, SQL_WORKERS),
-            turns: tables::Turns::default(),
+            table_turns: turns::Turns::new(1),
+            user_turns: turns::Turns::new(SQL_WORKERS_A_USER),
             open_calls: Arc::new(Semaphore::new(OPEN_CALLS)),
             settings,
         }));

@@ -120,6 +120,7 @@ pub const STATEMENT_SECONDS: u64 = 10 * 60;
 pub const OPEN_CALLS: usize = 64;
 /// Embedded statements that run at one time.
 pub const SQL_WORKERS: usize = 4;
+pub const SQL_WORKERS_A_USER: usize = 3;
 /// The memory of one worker process, unless the server is given another amount.
 pub const WORKER_MEBIBYTES: usize = 2_048;
 /// How long a remote system has to accept a connection, or to take note of a cancellation.

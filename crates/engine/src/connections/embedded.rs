@@ -9,7 +9,8 @@ use crate::{
     Engine,
     objects::Draft,
     querying::{Statement, all_of, only_queries},
-    tables::{Definition, FOLDER, StoredTable, Swap, TableId, Turn},
+    tables::{Definition, FOLDER, StoredTable, Swap, TableId},
+    turns::Turn,
     worker::{
         Heard, Job, Worker,
         sql::{self, Change, Outcome, Question},
@@ -100,6 +101,7 @@ impl Embedded {
             limit,
             folder: self.draft.folder.to_string(),
         });
+        let _turn = self.engine.user_turns.take(vec![self.viewer.name().clone()]).await;
         self.worker = Some(self.engine.sql_workers.start(&job).await?);
         let Outcome { rows, rows_affected, change } = loop {
             match self.worker()?.hear().await? {
@@ -168,7 +170,7 @@ impl Embedded {
             self.locate(name)?.filter(|id| !is_read_only(id)).ok_or_else(refusal)
         };
         let ids: Vec<TableId> = names.iter().map(writable).collect::<Result<_>>()?;
-        self.turns = self.engine.turns.take(ids.clone()).await;
+        self.turns = self.engine.table_turns.take(ids.clone()).await;
         let stored = self.engine.stored_tables(&ids).await?;
         self.targets =
             ids.into_iter().map(|id| (id.clone(), stored.iter().find(|table| table.id == id).cloned())).collect();

@@ -85,8 +85,13 @@ impl Intent {
             .analysis
             .diagnostics()
             .filter(|problem| matches!(problem.kind, DiagnosticKind::Syntax | DiagnosticKind::Limit));
-        let causes =
-            unparsed.map(ToString::to_string).chain(self.is_opaque.then(|| "it runs code of its own".to_owned()));
+        let is_lasting =
+            |output: &Output| !output.temporary && !matches!(output.kind, StatementKind::Drop | StatementKind::Rename);
+        let lost = self.outputs().filter(|(name, output)| is_lasting(output) && find(&after, name).is_none());
+        let causes = unparsed
+            .map(ToString::to_string)
+            .chain(lost.map(|(name, _)| format!("{name} was not found afterwards")))
+            .chain(self.is_opaque.then(|| "it runs code of its own".to_owned()));
         let warnings = causes.map(|cause| format!("whatever this wrote has no lineage: {cause}")).collect();
         Ok(Written { effects, commit: None, warnings })
     }

@@ -32,7 +32,9 @@ fn by_position<'a>(sql: &str, tokens: &[Lexeme], values: &'a [Value]) -> Result<
     let mut marks: Vec<_> = places().filter_map(|place| Some((number(&place)?, place))).collect();
     // Beside numbered parameters, and without any values, a question mark is PostgreSQL's operator.
     if marks.is_empty() && !values.is_empty() {
-        marks = (1..).zip(places().filter(|place| &sql[place.clone()] == "?")).collect();
+        // PostgreSQL would read the `=?` of `id=?` as one operator.
+        let questions = places().filter(|place| sql[place.clone()].ends_with('?'));
+        marks = (1..).zip(questions.map(|place| place.end - 1..place.end)).collect();
     }
     let with_value = |(number, place): (usize, _)| match values.get(number.wrapping_sub(1)) {
         Some(value) => Ok((place, value)),

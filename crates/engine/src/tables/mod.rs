@@ -3,7 +3,6 @@
 mod definition;
 mod parquet;
 mod sweeping;
-mod turns;
 
 use catchment_catalog::{fault, random_hex};
 use catchment_model::{Error, Result, connection::EMBEDDED, limits::NAME_BYTES, naming::Path, sql::TableName};
@@ -16,7 +15,6 @@ use serde::{Deserialize, Serialize};
 pub use self::{
     definition::{Definition, StoredFile, View, sql_type},
     parquet::{TableWriter, read_file},
-    turns::{Turn, Turns},
 };
 use crate::{Engine, connections::Dataset};
 

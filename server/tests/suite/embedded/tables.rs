@@ -118,6 +118,14 @@ fn the_worst_statement_stops_only_itself() {
 }
 
 #[test]
+fn one_user_cannot_take_every_worker() {
+    let wh = Warehouse::embedded();
+    let other = wh.user("other", &["wh"], &["query"]);
+    let _calls = [(); 5].map(|()| wh.start("query", "SELECT sum(value) FROM range(1000000000000)"));
+    assert_eq!(other.rows("SELECT 1"), json!([[1]]));
+}
+
+#[test]
 fn sql_cannot_touch_paths_urls_or_settings() {
     let wh = Warehouse::embedded();
     let file = wh.store.path().join("private.csv");

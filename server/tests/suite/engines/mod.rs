@@ -1,7 +1,8 @@
 //! One suite of statements for every kind of connection, and what is particular to the remote ones.
-//! `.ci/engines` starts a PostgreSQL and a Trino, and runs the tests that need them.
+//! `.ci/engines` starts a PostgreSQL, a Trino and an S3 server, and runs the tests that need them.
 
 mod postgres;
+mod s3;
 mod statements;
 mod trino;
 

@@ -81,8 +81,12 @@ impl Server {
     }
 
     pub fn on(store: Store, args: &[&str]) -> Self {
-        let mut process =
-            store.command(&["serve", "--listen", "127.0.0.1:0"]).args(args).stdout(Stdio::piped()).spawn().unwrap();
+        Self::in_environment(store, args, &[])
+    }
+
+    pub fn in_environment(store: Store, args: &[&str], variables: &[(&str, &str)]) -> Self {
+        let mut serve = store.command(&["serve", "--listen", "127.0.0.1:0"]);
+        let mut process = serve.args(args).envs(variables.iter().copied()).stdout(Stdio::piped()).spawn().unwrap();
         let mut printed = BufReader::new(process.stdout.take().unwrap()).lines();
         let url = printed.next().expect("the server starts").unwrap().rsplit(' ').next().unwrap().to_owned();
         let token = text(&store.command(&["admin", "token"]).output().unwrap().stdout);

@@ -11,7 +11,7 @@ use sqlparser::ast::{
     RenameTableNameKind, Statement,
 };
 
-use super::{Attempt, Change, Outcome, Question, Run, information_schema, planning::missing, refusal, unsupported};
+use super::{Attempt, Change, Outcome, Question, Run, information_schema, refusal, scope::missing, unsupported};
 use crate::tables::{Definition, StoredTable, View};
 
 impl Run<'_> {

@@ -9,7 +9,7 @@ use datafusion::{
     datasource::MemTable,
 };
 
-use super::{Attempt, planning::missing};
+use super::{Attempt, scope::missing};
 use crate::tables::StoredTable;
 
 pub fn holds(name: &TableName) -> bool {

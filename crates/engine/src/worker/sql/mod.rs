@@ -4,9 +4,11 @@ mod creating;
 mod failure;
 mod information_schema;
 mod merging;
+mod numbering;
 mod planning;
 mod reading;
 mod rewriting;
+mod scope;
 mod writing;
 
 use std::sync::Arc;

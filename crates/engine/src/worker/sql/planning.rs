@@ -1,14 +1,11 @@
 //! Gives a statement the tables that it names, as far as the server hands them over. It can see no others.
 
-use std::{
-    collections::{BTreeMap, HashMap},
-    sync::Arc,
-};
+use std::{collections::HashMap, sync::Arc};
 
 use catchment_catalog::fault;
-use catchment_model::{Error, limits::VIEW_DEPTH, sql::TableName};
+use catchment_model::{limits::VIEW_DEPTH, sql::TableName};
 use datafusion::{
-    catalog::{MemoryCatalogProvider, MemoryCatalogProviderList, MemorySchemaProvider, TableProvider},
+    catalog::TableProvider,
     common::{DFSchema, TableReference},
     datasource::{
         MemTable, ViewTable,
@@ -16,23 +13,16 @@ use datafusion::{
         listing::{ListingOptions, ListingTable, ListingTableConfig, ListingTableUrl},
         provider_as_source,
     },
-    execution::{SendableRecordBatchStream, SessionState, context::SQLOptions},
     logical_expr::{DdlStatement, LogicalPlan, LogicalPlanBuilder},
-    physical_plan::execute_stream,
     prelude::ident,
-    sql::{parser::Statement as Parsed, planner::object_name_to_table_reference},
+    sql::parser::Statement as Parsed,
 };
-use sqlparser::ast::ObjectName;
 
-use super::{Attempt, OBJECTS_URL, Question, Run, information_schema, refusal};
+use super::{
+    Attempt, OBJECTS_URL, Question, Run, information_schema, refusal,
+    scope::{Scope, missing},
+};
 use crate::tables::{Definition, StoredTable, TableId, View};
-
-/// Where names are looked up: that of a statement, or of one view.
-pub struct Scope {
-    pub state: SessionState,
-    /// The connection of each catalog in which a table was found.
-    pub connections: BTreeMap<String, String>,
-}
 
 impl Run<'_> {
     pub fn scope(&self) -> Scope {
@@ -114,85 +104,4 @@ impl Run<'_> {
         let columns = table.definition.columns.iter().map(|column| ident(&column.name));
         Ok(Arc::new(ViewTable::new(LogicalPlanBuilder::from(created.input).project(columns)?.build()?, None)))
     }
-}
-
-impl Scope {
-    fn new(template: &SessionState, default_catalog: &str, default_schema: &str) -> Self {
-        let mut state = template.clone();
-        state.register_catalog_list(Arc::new(MemoryCatalogProviderList::new()));
-        state.mark_start_execution();
-        let defaults = &mut state.config_mut().options_mut().catalog;
-        (defaults.default_catalog, defaults.default_schema) = (default_catalog.to_owned(), default_schema.to_owned());
-        Self { state, connections: BTreeMap::new() }
-    }
-
-    pub fn name(&self, written: &ObjectName) -> Attempt<TableName> {
-        Ok(self.in_full(object_name_to_table_reference(written.clone(), true)?))
-    }
-
-    pub fn add(&self, name: &TableName, table: Arc<dyn TableProvider>) -> Attempt<()> {
-        let [catalog_name, schema_name, table_name] = name.segments() else { return Err(missing(name).into()) };
-        let catalogs = self.state.catalog_list();
-        let catalog = catalogs.catalog(catalog_name).unwrap_or_else(|| Arc::new(MemoryCatalogProvider::new()));
-        let schema = catalog.schema(schema_name).unwrap_or_else(|| Arc::new(MemorySchemaProvider::new()));
-        schema.deregister_table(table_name)?;
-        schema.register_table(table_name.clone(), table)?;
-        catalog.register_schema(schema_name, schema)?;
-        catalogs.register_catalog(catalog_name.clone(), catalog);
-        Ok(())
-    }
-
-    /// Runs a plan that can only read.
-    pub async fn stream(&self, plan: &LogicalPlan) -> Attempt<SendableRecordBatchStream> {
-        let reading = SQLOptions::new().with_allow_ddl(false).with_allow_dml(false).with_allow_statements(false);
-        reading.verify_plan(plan).map_err(|_| super::unsupported())?;
-        Ok(execute_stream(self.state.create_physical_plan(plan).await?, self.state.task_ctx())?)
-    }
-
-    pub fn unknown_names(&self, statement: &Parsed) -> Attempt<Vec<TableName>> {
-        let is_function = |name: &TableReference| name.schema().is_none() && is_called(statement, name.table());
-        let is_known = |name: &TableReference| {
-            self.state.schema_for_ref(name.clone()).is_ok_and(|schema| schema.table_exist(name.table()))
-        };
-        let names = self.state.resolve_table_references(statement)?.into_iter();
-        Ok(names.filter(|name| !is_known(name) && !is_function(name)).map(|name| self.in_full(name)).collect())
-    }
-
-    fn in_full(&self, name: TableReference) -> TableName {
-        let defaults = &self.state.config_options().catalog;
-        let name = name.resolve(&defaults.default_catalog, &defaults.default_schema);
-        TableName::new([&*name.catalog, &*name.schema, &*name.table])
-    }
-}
-
-/// Whether a name in a FROM clause is followed by arguments, and so is a function's.
-fn is_called(statement: &Parsed, name: &str) -> bool {
-    use std::ops::ControlFlow;
-
-    use sqlparser::ast::{TableFactor, Visit, Visitor};
-
-    struct Search<'a>(&'a str);
-
-    impl Visitor for Search<'_> {
-        type Break = ();
-
-        fn pre_visit_table_factor(&mut self, factor: &TableFactor) -> ControlFlow<()> {
-            match factor {
-                TableFactor::Table { name, args: Some(_), .. } if name.to_string().eq_ignore_ascii_case(self.0) => {
-                    ControlFlow::Break(())
-                }
-                _ => ControlFlow::Continue(()),
-            }
-        }
-    }
-
-    match statement {
-        Parsed::Statement(statement) => statement.visit(&mut Search(name)).is_break(),
-        Parsed::Explain(explain) => is_called(&explain.statement, name),
-        _ => false,
-    }
-}
-
-pub fn missing(name: &TableName) -> Error {
-    Error::NotFound(format!("table {name}"))
 }

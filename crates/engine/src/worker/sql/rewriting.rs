@@ -3,23 +3,18 @@
 //! One query over the table, with its rows numbered, gives each row that is touched: its number, what is done to it,
 //! and its new values. The new values are written out, and the files that held the old ones are copied without them.
 
-use std::{collections::BTreeMap, ops::ControlFlow, sync::Arc};
+use std::{collections::BTreeMap, ops::ControlFlow};
 
 use catchment_model::sql::TableName;
 use datafusion::{
     arrow::{
-        array::{Array, ArrayRef, AsArray, BooleanArray, RecordBatch, UInt64Array},
+        array::{Array, ArrayRef, AsArray, BooleanArray, UInt64Array},
         compute::filter,
-        datatypes::{DataType, Field, Schema, SchemaRef, UInt64Type},
+        datatypes::UInt64Type,
     },
-    catalog::{TableProvider, streaming::StreamingTable},
-    error::DataFusionError,
-    execution::{SendableRecordBatchStream, TaskContext},
-    physical_plan::{stream::RecordBatchStreamAdapter, streaming::PartitionStream},
     sql::{parser::Statement as Parsed, planner::IdentNormalizer},
 };
-use futures_util::{StreamExt, TryStreamExt, stream};
-use object_store::ObjectStore;
+use futures_util::TryStreamExt;
 use sqlparser::{
     ast::{
         Expr, Ident, ObjectName, SelectItem, SetExpr, TableAlias, TableFactor, TableWithJoins, Value,
@@ -29,14 +24,17 @@ use sqlparser::{
     parser::Parser,
 };
 
-use super::{Attempt, Change, Outcome, Question, Run, creating::parsed, refusal, unsupported, writing::Removed};
-use crate::tables::{Definition, StoredFile, read_file};
+use super::{
+    Attempt, Change, Outcome, Question, Run,
+    creating::parsed,
+    numbering::{ROW_NUMBER, numbered, whereabouts},
+    refusal, unsupported,
+    writing::Removed,
+};
+use crate::tables::Definition;
 
-/// Names that no table or column of a user's can have.
+/// No table of a user's can have this name.
 const NUMBERED_TABLE: &str = "\0numbered";
-const ROW_NUMBER: &str = "\0row";
-/// A row's number holds the place of its file above these bits, and its own place in the file below.
-const ROW_BITS: u32 = 40;
 
 pub struct Target {
     pub table: Definition,
@@ -100,7 +98,8 @@ impl Run<'_> {
 
 fn remove(removed: &mut Removed, numbers: &UInt64Array, lives_on: &BooleanArray) -> Attempt<()> {
     for number in numbers.iter().zip(lives_on).filter_map(|(number, lives_on)| lives_on.and(number)) {
-        if !removed.entry((number >> ROW_BITS) as usize).or_default().insert(number % (1 << ROW_BITS)) {
+        let (file, row) = whereabouts(number);
+        if !removed.entry(file).or_default().insert(row) {
             return Err(refusal("a row of the target matches more than one row of the source"));
         }
     }
@@ -193,38 +192,4 @@ pub fn fill<const N: usize>(template: &'static str, parts: [Expr; N]) -> Expr {
 
 fn quoted(name: &str) -> Ident {
     Ident::with_quote('"', name)
-}
-
-fn numbered(store: &Arc<dyn ObjectStore>, table: &Definition) -> Attempt<Arc<dyn TableProvider>> {
-    let number = Arc::new(Field::new(ROW_NUMBER, DataType::UInt64, false));
-    let schema = Arc::new(Schema::new([&table.schema()?.fields()[..], &[number]].concat()));
-    let rows = NumberedRows { store: store.clone(), files: table.files.clone(), schema: schema.clone() };
-    Ok(Arc::new(StreamingTable::try_new(schema, vec![Arc::new(rows)])?))
-}
-
-#[derive(Debug)]
-struct NumberedRows {
-    store: Arc<dyn ObjectStore>,
-    files: Vec<StoredFile>,
-    schema: SchemaRef,
-}
-
-impl PartitionStream for NumberedRows {
-    fn schema(&self) -> &SchemaRef {
-        &self.schema
-    }
-
-    fn execute(&self, _: Arc<TaskContext>) -> SendableRecordBatchStream {
-        let (store, schema) = (self.store.clone(), self.schema.clone());
-        let files = stream::iter(self.files.clone().into_iter().zip(0_u64..)).flat_map(move |(file, place)| {
-            let (schema, mut numbers) = (schema.clone(), place << ROW_BITS..);
-            stream::once(read_file(store.clone(), file)).try_flatten().map(move |batch| {
-                let batch = batch?;
-                let numbers: ArrayRef =
-                    Arc::new(UInt64Array::from_iter_values(numbers.by_ref().take(batch.num_rows())));
-                Ok::<_, DataFusionError>(RecordBatch::try_new(schema.clone(), [batch.columns(), &[numbers]].concat())?)
-            })
-        });
-        Box::pin(RecordBatchStreamAdapter::new(self.schema.clone(), files))
-    }
 }

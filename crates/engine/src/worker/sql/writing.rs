@@ -17,7 +17,7 @@ use sqlparser::ast::{Insert, ObjectName, Statement, TableObject, Truncate};
 use super::{
     Attempt, Change, Outcome, Run,
     creating::{parsed, require},
-    planning::{Scope, missing},
+    scope::{Scope, missing},
     unsupported,
 };
 use crate::tables::{Definition, StoredFile, TableWriter, read_file};
