@@ -51,6 +51,8 @@ test("a dropped file is previewed and registered, and its table follows it", asy
   await expect(tables).toContainText("This table has not followed its file.");
 
   await tables.getByRole("link", { name: "Options" }).click();
+  await page.waitForURL(/registration=/);
+  await portal.open(page.url());
   await expect(page.getByLabel("Date order")).toHaveValue("dmy");
   await page.getByLabel("Encoding").fill("windows-1252");
   await page.getByLabel("Encoding").blur();

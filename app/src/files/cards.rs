@@ -25,11 +25,12 @@ pub fn FileCards(reference: String, is_upload: bool) -> impl IntoView {
     let here = Here::new();
     let (offset, edited) = (here.parsed("versions"), here.text("registration"));
     let query = move || FileQuery { reference: reference.clone(), offset: offset.get(), limit: Some(VERSIONS_A_PAGE) };
-    if_loaded(watch(query, api::read_file), move |file: FileRecord| {
+    let ask = |query| async { Ok((api::read_file(query).await?, api::list_table_connections().await?)) };
+if_loaded(watch(query, ask), move |(file, connections): (FileRecord, Vec<String>)| {
         let (tables, versions) = (file.tables.clone(), file.clone());
         let preview = move || {
-            let edited = file.tables.iter().find(|table| table.id == *edited.read()).cloned();
-            file.newest.is_readable.then(|| untrack(|| view! { <RegisterCard file=file.clone() edited /> }))
+            let edited = file.tables.iter().find(|table| table.id == *edited.read()).or(file.tables.first()).cloned();
+            file.newest.is_readable.then(|| untrack(|| view! { <RegisterCard file=file.clone() edited connections=connections.clone() /> }))
         };
         view! {
             {(!tables.is_empty()).then(|| view! { <Tables tables /> })}

@@ -1,22 +1,33 @@
 //! The table that a file would give.
 
 use catchment_model::files::{FileColumn, Outline, Preview};
-use leptos::prelude::*;
+use leptos::{prelude::*, task::spawn_local};
 
 use crate::{
     api::Answer,
     ui::{Notice, Tone, counted, describe},
 };
 
-/// Shows a preview once it has come, or what stands in its way. It is asked for only in the browser.
-pub fn previewed(preview: LocalResource<Answer<Preview>>) -> impl IntoView {
-    let content = move || {
-        preview.get().map(|answer| match answer {
-            Ok(preview) => view! { <PreviewTable preview /> }.into_any(),
-            Err(failure) => view! { <Notice tone=Tone::Warn>{describe(&failure)}</Notice> }.into_any(),
-        })
-    };
-    view! { <Suspense fallback=|| view! { <p role="status" class="animate-pulse text-muted">"Reading the file…"</p> }>{content}</Suspense> }
+/// Asks for a preview, in the browser only, whenever what `ask` reads changes. Shows it, or what stands in its way.
+pub fn previewed<F: Future<Output = Answer<Preview>> + 'static>(ask: impl Fn() -> F + 'static) -> impl IntoView {
+    // The number tells the latest question from those that it has overtaken.
+    let (answer, latest) = (RwSignal::new(None), StoredValue::new(0));
+    Effect::new(move || {
+        let (asked, number) = (ask(), latest.get_value() + 1);
+        latest.set_value(number);
+        answer.set(None);
+        spawn_local(async move {
+            let given = asked.await;
+            if latest.try_get_value() == Some(number) {
+                answer.try_set(Some(given));
+            }
+        });
+    });
+    move || match answer.get() {
+        Some(Ok(preview)) => view! { <PreviewTable preview /> }.into_any(),
+        Some(Err(failure)) => view! { <Notice tone=Tone::Warn>{describe(&failure)}</Notice> }.into_any(),
+        None => view! { <p role="status" class="text-muted">"Reading the file…"</p> }.into_any(),
+    }
 }
 
 #[component]

@@ -109,7 +109,8 @@ fn Details(file: StoredValue<File, LocalStorage>, connections: Vec<String>) -> i
         let upload = Upload { connection: connection.get(), name: name.get().trim().to_owned(), table };
         // The name that it is given need not end as its own does.
         let format = options.read().format.or(usual.filter(|_| usual != Format::of(&upload.name)));
-        let url = address("/api/v1/files", &upload, &ReadOptions { format, ..options.get() });
+        let options = if upload.table.is_some() { options.get() } else { ReadOptions::default() };
+let url = address("/api/v1/files", &upload, &ReadOptions { format, ..options });
         let work = async move {
             check_file_size(bytes).map_err(Failure)?;
             sending.post(url, file.get_value()).await
@@ -119,7 +120,7 @@ fn Details(file: StoredValue<File, LocalStorage>, connections: Vec<String>) -> i
     let preview = if bytes <= QUICK_PREVIEW_BYTES {
         let previewing = Sending::new();
         let url = move || address("/api/v1/files/preview", &[("name", &own_name)], &options.read());
-        previewed(LocalResource::new(move || previewing.post(url(), file.get_value()))).into_any()
+        previewed(move || previewing.post(url(), file.get_value())).into_any()
     } else {
         view! {
             <Notice>
@@ -134,7 +135,7 @@ fn Details(file: StoredValue<File, LocalStorage>, connections: Vec<String>) -> i
             <div class="grid grid-cols-1 gap-3 md:grid-cols-3">
                 <Choice label="Connection" value=connection options=connections />
                 <TextField label="File name" value=name required=true hint="A file of the same name gets a new version." />
-                <TextField label="Table" value=table hint="Leave it empty to register no new table." />
+                <TextField label="Table" value=table hint="It keeps the options below. Empty for no new table." />
             </div>
             <OptionFields options usual />
             {preview}

@@ -143,6 +143,8 @@ fn what_is_ambiguous_names_the_option_that_settles_it() {
         assert_eq!(list(&settled["first_rows"]).last(), Some(&last_row), "{option}");
     }
     assert!(preview(&server, "a.xlsx", WORKBOOK).problem(400).contains(r#"set sheet to one of "Prices", "Shifts""#));
+let with_notes = preview(&server, "a.xlsx", include_bytes!("../files/with_notes.xlsx")).ok();
+assert_eq!(json!([with_notes["first_rows"], with_notes["notes"]]), json!([[["1", "2"]], [r#"Only the sheet "Data" is read."#]]));
     let shifts = table(preview(&server, "a.xlsx&sheet=Shifts", WORKBOOK));
     assert_eq!(shifts[2], json!([["2026-03-14T09:30:00", "08:15:00"]]));
 }

@@ -84,7 +84,7 @@ fn a_table_follows_its_file_and_keeps_its_rows_when_it_cannot() {
 
     let broken = "sku,unit price\n1,\"2\n";
     let behind = &upload(&server, "", broken).ok()["tables"][0];
-    assert!(behind["problem"].as_str().unwrap().contains("version 3 cannot be read: the quote"), "{behind}");
+    assert!(behind["problem"].as_str().unwrap().contains("cannot take version 3: the quote"), "{behind}");
     assert_eq!((&behind["version"], skus(&server, "prices")), (&json!(2), vec!["007".to_owned()]));
     assert_eq!(&server.get("/api/v1/registrations", &[("reference", TABLE)]).ok(), behind);
     for (version, content) in [("1", PRICES), ("", broken)] {
@@ -96,7 +96,11 @@ fn a_table_follows_its_file_and_keeps_its_rows_when_it_cannot() {
 
     assert_eq!(upload(&server, "", PRICES).ok()["tables"][0]["problem"], Value::Null);
     assert_eq!(skus(&server, "prices"), ["00123", "00456"]);
-    register(&server, json!({ "reference": file, "table": "prices", "text_columns": "*" })).ok();
+    upload(&server, "", "sku,unit price\n").ok();
+assert_eq!(each(&server.fetch(TABLE)["columns"], "type"), ["varchar", "decimal(18,2)"]);
+assert_eq!(sql(&server, "query", "SELECT sum(unit_price) AS s FROM prices").ok()["rows"], json!([{ "s": null }]));
+upload(&server, "", PRICES).ok();
+register(&server, json!({ "reference": file, "table": "prices", "text_columns": "*" })).ok();
     assert_eq!(each(&server.fetch(TABLE)["columns"], "type"), ["varchar", "varchar"]);
 }
 
@@ -209,6 +213,30 @@ fn a_table_out_of_the_uploaders_reach_follows_unseen_while_its_registrar_may_rea
     assert!(table["problem"].as_str().unwrap().contains("register it again"), "{table}");
     supplier.delete(&about("files", &file)).ok();
     assert_eq!(skus(&server, "vault.public.prices"), ["a"]);
+}
+
+#[test]
+fn a_guarded_version_and_its_table_show_their_rows_only_to_those_who_reach_the_guards() {
+let server = server();
+let file = reference(upload(&server, "", PRICES));
+server.post("/api/v1/execute", json!({ "connection": "vault", "sql": "CREATE TABLE costs (n int)" })).ok();
+server.store.execute(r#"UPDATE file_versions SET guards = '["mcp:dataset:(embedded,vault,vault.public.costs)"]'"#);
+register(&server, json!({ "reference": file, "table": "prices" })).ok();
+sql(&server, "execute", "CREATE VIEW seen AS SELECT * FROM prices").ok();
+
+for (name, reach, status) in [("inside", &["scratch", "vault"][..], 200), ("outside", &["scratch"], 403)] {
+let user = server.user(name, reach, &["read", "query", "write"]);
+for reply in [
+user.get("/api/v1/files/content", &[("reference", &file)]),
+user.get("/api/v1/files/preview", &[("reference", &file)]),
+register(&user, json!({ "reference": file, "table": "copy" })),
+sql(&user, "query", "SELECT * FROM prices"),
+sql(&user, "query", "SELECT * FROM seen"),
+sql(&user, "execute", "CREATE OR REPLACE TABLE taken AS SELECT * FROM prices"),
+] {
+assert!(reply.status == status && !reply.body.contains("costs"), "{name}: {reply:?}");
+}
+}
 }
 
 #[test]

@@ -13,12 +13,12 @@ use serde::de::DeserializeOwned;
 use tempfile::TempPath;
 use tokio::io::{AsyncWriteExt, BufReader};
 
-use super::{Incoming, store::Version};
+use super::{Incoming, store::{Registered, Version}};
 use crate::{
     Engine,
     objects::Draft,
     tables::{self, Definition},
-    worker::{self, Heard, files::Job},
+    worker::{self, Heard, files::{Job, Target}},
 };
 
 const BUFFER_BYTES: usize = 1 << 20;
@@ -80,9 +80,10 @@ impl Engine {
         self.read_in_worker(file, options, None).await
     }
 
-    pub(super) async fn convert(&self, file: &LocalFile, options: ReadOptions) -> Result<Converted> {
+    pub(super) async fn convert(&self, file: &LocalFile, registered: &Registered) -> Result<Converted> {
+let before = self.stored_tables(std::slice::from_ref(&registered.table)).await?.pop().map(|table| table.definition);
         let (pending, folder) = Pending::new(self, tables::FOLDER);
-        let (outline, definition) = self.read_in_worker(file, options, Some(folder)).await?;
+        let (outline, definition) = self.read_in_worker(file, registered.options.clone(), Some(Target { folder, before })).await?;
         Ok(Converted { outline, definition, pending })
     }
 
@@ -129,9 +130,9 @@ impl Engine {
         &self,
         file: &LocalFile,
         options: ReadOptions,
-        folder: Option<String>,
+        target: Option<Target>,
     ) -> Result<T> {
-        let job = Job { path: file.path.clone(), format: options.format.unwrap_or(file.format), options, folder };
+        let job = Job { path: file.path.clone(), format: options.format.unwrap_or(file.format), options, target };
         let mut worker = self.file_workers.start(&worker::Job::File(job)).await?;
         let time = self.settings.statement_time;
         let too_slow =

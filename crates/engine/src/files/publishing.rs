@@ -67,7 +67,7 @@ impl Engine {
         let mut staged = Staged { link, titled, next, pending: vec![object] };
         let filling = async {
             if let Some(wanted) = wanted {
-                staged.fill(viewer.clone(), self.convert(file, wanted.options.clone()).await?, wanted, &guards);
+                staged.fill(viewer.clone(), self.convert(file, &wanted).await?, wanted, &guards);
             }
             for registered in followers {
                 match self.follow(viewer, &staged.titled, file, &registered).await {
@@ -143,7 +143,7 @@ impl Engine {
                 "whoever registered the table may no longer fill it from the file; register it again".into(),
             )
         })?;
-        Ok((filler, self.convert(file, registered.options.clone()).await?))
+        Ok((filler, self.convert(file, registered).await?))
     }
 }
 
@@ -166,7 +166,7 @@ impl Next {
             Registered { version: number, ..registered }.save(txn, definition).await?;
         }
         for (table, problem) in behind {
-            Registered::fall_behind(txn, &table, format!("version {number} cannot be read: {problem}")).await?;
+            Registered::fall_behind(txn, &table, format!("it cannot take version {number}: {problem}")).await?;
         }
         Ok(number as u32)
     }

@@ -29,7 +29,7 @@ impl Engine {
         let terms = self.terms(viewer, &version.file, connection, &table, Some(options)).await?;
         let known = Registered::over(self.catalog.reader(), &version.file).await?;
         let Converted { outline, definition, mut pending } =
-            self.convert(&self.local(&version).await?, terms.options.clone()).await?;
+            self.convert(&self.local(&version).await?, &terms).await?;
         let registered = Registered { version: version.number, outline, problem: None, ..terms };
         let (observation, reference) = (observations::filling(&titled, &registered), registered.reference());
         let save: OwnRows = Box::new(move |txn| {

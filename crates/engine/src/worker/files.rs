@@ -7,13 +7,14 @@ use catchment_model::{
     Error, NodeKind, Result,
     files::{Format, Outline, Preview, ReadOptions},
 };
+use datafusion::arrow::{compute::can_cast_types, datatypes::{DataType, Schema}};
 use object_store::ObjectStore;
 use serde::{Deserialize, Serialize};
 use tokio::{runtime::Runtime, sync::mpsc};
 
 use crate::{
     files::Reader,
-    tables::{Definition, TableWriter},
+    tables::{Definition, TableWriter, sql_type},
 };
 
 const BATCHES_AHEAD: usize = 2;
@@ -23,8 +24,15 @@ pub struct Job {
     pub path: PathBuf,
     pub format: Format,
     pub options: ReadOptions,
-    /// Where the table's files go. Without one, it is only previewed.
-    pub folder: Option<String>,
+    /// Without one, the file is only previewed.
+pub target: Option<Target>, }
+
+#[derive(Serialize, Deserialize)]
+pub struct Target {
+/// Where the table's files go.
+pub folder: String,
+/// What the table has been, if it is there.
+pub before: Option<Definition>,
 }
 
 /// The server knows from the job which it gets.
@@ -44,10 +52,9 @@ impl Job {
 
     fn read(&self, runtime: &Runtime, store: &Arc<dyn ObjectStore>) -> Result<Outcome> {
         let reader = Reader::open(&self.path, self.format, &self.options)?;
-        let Some(folder) = &self.folder else { return reader.preview().map(Outcome::Preview) };
-        let (outline, definition) =
-            (reader.outline.clone(), Definition::new(NodeKind::RegisteredTable, &reader.schema)?);
-        let mut writer = TableWriter::new(store.clone(), folder.as_str().into(), definition.schema()?);
+        let Some(Target { folder, before }) = &self.target else { return reader.preview().map(Outcome::Preview) };
+        let (outline, definition) = define(&reader, before.as_ref())?;
+let mut writer = TableWriter::new(store.clone(), folder.as_str().into(), definition.schema()?);
         // One thread parses while another compresses.
         let (sender, mut batches) = mpsc::channel::<Vec<_>>(BATCHES_AHEAD);
         let writing = runtime.spawn(async move {
@@ -61,4 +68,17 @@ impl Job {
         let files = runtime.block_on(writing).map_err(fault::internal)??;
         read.map(|()| Outcome::Table(outline, Definition { files, ..definition }))
     }
+}
+
+/// A column without a value keeps the type that it had, so that an empty export breaks no query.
+fn define(reader: &Reader, before: Option<&Definition>) -> Result<(Outline, Definition)> {
+let (mut outline, mut fields) = (reader.outline.clone(), reader.schema.fields().to_vec());
+let before = before.map(Definition::schema).transpose()?;
+for place in reader.blank_columns() {
+let earlier = before.as_ref().and_then(|schema| schema.fields().find(fields[place].name()));
+if let Some((_, earlier)) = earlier.filter(|(_, earlier)| can_cast_types(&DataType::Utf8, earlier.data_type())) {
+(outline.columns[place].data_type, fields[place]) = (sql_type(earlier.data_type()), earlier.clone());
+}
+}
+Ok((outline, Definition::new(NodeKind::RegisteredTable, &Schema::new(fields))?))
 }

@@ -5,7 +5,7 @@ use datafusion::arrow::datatypes::DataType;
 
 use super::{
     numbers::NumberRange,
-    rows::{Cell, quoted},
+    rows::{Cell, Origin, quoted},
     times::MomentRange,
     values::{Reading, Value, is_placeholder},
 };
@@ -52,7 +52,7 @@ impl Evidence {
     }
 
     pub fn weigh(&mut self, cell: Cell, line: u64) {
-        self.is_blank = false;
+        self.is_blank &= cell.origin == Origin::Null;
         if self.candidates.is_empty() || cell.text.is_empty() {
             return;
         }

@@ -63,7 +63,13 @@ impl<'a> Reader<'a> {
                 Self::survey(source, options, points_are_decimal)
             }
             Format::Jsonl => Self::survey(JsonLines::new(text()?), options, true),
-            Format::Xlsx => Self::survey(Sheet::open(path, options.sheet.as_deref())?, options, false),
+            Format::Xlsx => {
+let sheet = Sheet::open(path, options.sheet.as_deref())?;
+let note = sheet.note().filter(|_| options.sheet.is_none());
+let mut reader = Self::survey(sheet, options, false)?;
+reader.outline.notes.extend(note);
+Ok(reader)
+}
             Format::Parquet => {
                 let file = ParquetFile::open(path)?;
                 let (headings, types) = file.columns();
@@ -73,7 +79,13 @@ impl<'a> Reader<'a> {
         }
     }
 
-    pub fn read(self, mut take: impl FnMut(RecordBatch) -> Result<()>) -> Result<()> {
+    /// The places of the columns that have no value, and so are text only for want of evidence.
+pub fn blank_columns(&self) -> Vec<usize> {
+let Rows::Spelt(_, plan) = &self.rows else { return Vec::new() };
+(0..plan.columns.len()).filter(|&place| plan.columns[place].is_blank).collect()
+}
+
+pub fn read(self, mut take: impl FnMut(RecordBatch) -> Result<()>) -> Result<()> {
         self.rows.read(&self.schema, self.outline.rows, &mut take)
     }
 

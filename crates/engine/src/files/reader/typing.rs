@@ -29,6 +29,7 @@ pub struct Typed {
     /// None for text.
     pub reading: Option<Reading>,
     pub data_type: DataType,
+pub is_blank: bool,
 }
 
 /// Where `points_are_decimal`, 1.234 is what it is to a program unless the file shows otherwise.
@@ -49,6 +50,7 @@ pub fn settle(
             name: column.name.clone(),
             reading: chosen.map(|candidate| candidate.reading),
             data_type: chosen.and_then(Candidate::data_type).unwrap_or(DataType::Utf8),
+is_blank: column.evidence.is_blank,
         })
     };
     columns.iter().map(typed).collect()

@@ -21,31 +21,38 @@ pub struct Sheet {
 }
 
 impl Sheet {
-    /// Without a name, the only sheet that shows and has something on it.
-    pub fn open(path: &Path, name: Option<&str>) -> Result<Self> {
-        let open = || File::open(path).map(BufReader::new).map_err(fault::internal);
-        check_unpacked_size(open()?)?;
-        let mut sheet = Self { workbook: Xlsx::new(open()?).map_err(damaged)?, name: String::new() };
-        let all = sheet.workbook.sheets_metadata().to_vec();
-        let worksheets = all.into_iter().filter(|listed| listed.typ == SheetType::WorkSheet);
-        let (mut names, mut chosen) = (Vec::new(), Vec::new());
-        for listed in worksheets {
-            sheet.name.clone_from(&listed.name);
-            let is_chosen = match name {
-                Some(name) => listed.name.trim().to_lowercase() == name.trim().to_lowercase(),
-                None => listed.visible == SheetVisible::Visible && !top_rows(&mut sheet).is_empty(),
-            };
-            names.push(quoted(&listed.name));
-            chosen.extend(is_chosen.then_some(listed.name));
-        }
-        let problem = match (chosen.as_slice(), name) {
-            ([only], _) => return Ok(Self { name: only.clone(), ..sheet }),
-            ([], Some(name)) => format!("has no sheet called {}", quoted(name)),
-            ([], None) => "shows no sheet with anything on it".to_owned(),
-            _ => "has several sheets".to_owned(),
-        };
-        Err(Error::Invalid(format!("the workbook {problem}; set sheet to one of {}", names.join(", "))))
-    }
+    /// Without a name, the only sheet that shows a table. One with a single column gives way, as it is likely to be notes.
+pub fn open(path: &Path, name: Option<&str>) -> Result<Self> {
+let open = || File::open(path).map(BufReader::new).map_err(fault::internal);
+check_unpacked_size(open()?)?;
+let mut sheet = Self { workbook: Xlsx::new(open()?).map_err(damaged)?, name: String::new() };
+let mut all = sheet.workbook.sheets_metadata().to_vec();
+all.retain(|listed| listed.typ == SheetType::WorkSheet);
+let fitness = |listed: &calamine::Sheet| match name {
+Some(name) => usize::from(listed.name.trim().to_lowercase() == name.trim().to_lowercase()),
+None if listed.visible != SheetVisible::Visible => 0,
+None => {
+sheet.name.clone_from(&listed.name);
+top_rows(&mut sheet).iter().map(|row| row.filled().min(2)).max().unwrap_or(0)
+}
+};
+let fitnesses: Vec<usize> = all.iter().map(fitness).collect();
+let best = fitnesses.iter().max().filter(|&&best| best > 0);
+let chosen: Vec<_> = all.iter().zip(&fitnesses).filter(|(_, own)| Some(*own) == best).collect();
+let problem = match (chosen.as_slice(), name) {
+([(only, _)], _) => return Ok(Self { name: only.name.clone(), ..sheet }),
+([], Some(name)) => format!("has no sheet called {}", quoted(name)),
+([], None) => "shows no sheet with anything on it".to_owned(),
+_ => "has several sheets".to_owned(),
+};
+let names: Vec<String> = all.iter().map(|listed| quoted(&listed.name)).collect();
+Err(Error::Invalid(format!("the workbook {problem}; set sheet to one of {}", names.join(", "))))
+}
+
+/// Tells which sheet it is, if there are others.
+pub fn note(&self) -> Option<String> {
+(self.workbook.sheets_metadata().len() > 1).then(|| format!("Only the sheet {} is read.", quoted(&self.name)))
+}
 }
 
 impl Source for Sheet {
