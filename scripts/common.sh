@@ -19,6 +19,17 @@ fail() {
 
 has() { command -v "$1" >/dev/null; }
 
+CLEAN_UP=:
+# Runs a command when the script ends, however it ends, and ahead of those given before.
+at_exit() {
+  CLEAN_UP="$1; $CLEAN_UP"
+  trap 'set +e; eval "$CLEAN_UP"' EXIT
+}
+
+free_port() {
+  node -e 'const s = net.createServer().listen(0, "127.0.0.1", () => { console.log(String(s.address().port)); s.close(); })'
+}
+
 # install_crate PROGRAM CRATE VERSION HOW_LONG
 install_crate() {
   [[ "$("$1" --version 2>/dev/null)" == *" $3" ]] && return
@@ -33,6 +44,14 @@ install_debian() {
   [[ "$(id -u)" == 0 ]] && has apt-get || return 1
   say "Installing $*"
   apt-get update -qq >&2 && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$@" >/dev/null
+}
+
+# install_conda DIRECTORY PACKAGE SIZE
+install_conda() {
+  [[ -d "$1/bin" ]] && return
+  has micromamba || fail "$2 comes from conda-forge; install micromamba from https://mamba.readthedocs.io"
+  say "Installing $2 (once; $3)"
+  micromamba create --quiet --yes --prefix "$1" --channel conda-forge --override-channels "$2" >&2
 }
 
 install_build_tools() {

@@ -6,15 +6,16 @@ use catchment_model::{
     corrections::{Correction, CorrectionAction},
     facts::Column,
     history::{Change, HistoryEntry, Retyped},
+    lineage::WriterKind,
 };
-use icondata_lu::{LuColumns3, LuLink, LuMerge, LuPencil, LuSparkles, LuTrash2, LuUndo2, LuUnlink};
+use icondata_lu::{LuColumns3, LuLink, LuMerge, LuPencil, LuSparkles, LuTerminal, LuTrash2, LuUndo2, LuUnlink};
 use leptos::prelude::*;
 
 use crate::{
     api,
     curation::plain,
     shell::may,
-    ui::{Glyph, Icon, NodeName, Task, Time, counted},
+    ui::{CallLine, Glyph, Icon, NodeName, Task, Time, counted},
     urls::Here,
 };
 
@@ -29,6 +30,8 @@ pub fn ChangeList(entries: Vec<HistoryEntry>, subject: Option<NodeLink>) -> impl
             match (writer.filter(|writer| writer.kind.is_process() && Some(writer) != subject.as_ref()), writer_kind) {
                 (Some(link), _) => name(link),
                 (None, kind) => {
+                    // An upload or a registration is a person's doing.
+                    let kind = kind.filter(|&kind| kind != WriterKind::Registration);
                     let actor = kind.map(|kind| kind.label()).or(by.as_deref()).unwrap_or("Someone").to_owned();
                     view! { <span class="font-medium text-ink">{actor}</span> }.into_any()
                 }
@@ -86,7 +89,7 @@ fn glyph(change: &Change) -> Glyph {
     match change {
         Change::Discovered | Change::Recreated => LuSparkles,
         Change::Dropped => LuTrash2,
-        Change::Call { .. } => icondata_lu::LuTerminal,
+        Change::Call { .. } => LuTerminal,
         Change::Merged => LuMerge,
         Change::EdgeBegan | Change::Correction { .. } => LuLink,
         Change::EdgeEnded | Change::Parted => LuUnlink,
@@ -236,7 +239,7 @@ pub fn Deed(
         }
         .into_any(),
         Change::Administration { summary } => summary.into_any(),
-        Change::Call { call } => format!("ran SQL on {}", call.connection).into_any(),
+        Change::Call { call } => view! { <CallLine call /> }.into_any(),
     }
 }
 

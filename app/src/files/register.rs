@@ -1,7 +1,6 @@
 //! Previews a stored file, and registers a table over it.
 
 use catchment_model::{
-    
     files::{FileRecord, Format, Register, Registration, VersionQuery, sql_name},
     limits::QUICK_PREVIEW_BYTES,
     naming::Reference,
@@ -11,7 +10,6 @@ use leptos::{ev::SubmitEvent, prelude::*};
 use super::{options::OptionFields, preview::previewed};
 use crate::{
     api,
-    
     ui::{Card, Choice, Task, TextField},
 };
 
@@ -26,8 +24,8 @@ pub fn RegisterCard(file: FileRecord, edited: Option<Registration>, connections:
         _ => (file.connection, table_name_for(&file.link.name)),
     };
     let connection = connections.iter().find(|&offered| *offered == connection).or(connections.first()).cloned();
-let is_offered = connection.is_some();
-let (connection, table) = (RwSignal::new(connection.unwrap_or_default()), RwSignal::new(table));
+    let is_offered = connection.is_some();
+    let (connection, table) = (RwSignal::new(connection.unwrap_or_default()), RwSignal::new(table));
     let options = RwSignal::new(edited.map(|edited| edited.options).unwrap_or_default());
     let is_wanted = RwSignal::new(file.newest.bytes <= QUICK_PREVIEW_BYTES);
     let preview = move || {
@@ -44,14 +42,16 @@ let (connection, table) = (RwSignal::new(connection.unwrap_or_default()), RwSign
         task.submit("Registered", api::register_table(request), drop);
     };
     let connections = connections.into_iter().map(|name| (name.clone(), name)).collect();
-let registering = is_offered.then(|| view! {
-<form class="grid grid-cols-1 items-end gap-3 md:grid-cols-[1fr_2fr_auto]" on:submit=submit>
-                <Choice label="Connection" value=connection options=connections />
-                <TextField label="Table" value=table required=true />
-                <button class="button button-primary" disabled=task.is_pending>"Register"</button>
-            </form>
-});
-view! {
+    let registering = is_offered.then(|| {
+        view! {
+        <form class="grid grid-cols-1 items-end gap-3 md:grid-cols-[1fr_2fr_auto]" on:submit=submit>
+                        <Choice label="Connection" value=connection options=connections />
+                        <TextField label="Table" value=table required=true />
+                        <button class="button button-primary" disabled=task.is_pending>"Register"</button>
+                    </form>
+        }
+    });
+    view! {
         <Card title="Preview">
             <div class="flex flex-col gap-4 p-4">
                 <OptionFields options usual=Some(file.newest.format) />

@@ -63,7 +63,7 @@ fn Chooser(connections: Vec<String>) -> impl IntoView {
             Some(file) => {
                 format!("{}. Drop or choose another to replace it.", size_in_words(file.read_value().size() as u64))
             }
-            None => format!("CSV, TSV, JSON Lines, Parquet or xlsx, up to {} GiB", FILE_BYTES >> 30),
+            None => format!("CSV, TSV, JSON Lines, Parquet or xlsx, up to {}\u{a0}GiB", FILE_BYTES >> 30),
         },
     );
     view! {
@@ -110,7 +110,7 @@ fn Details(file: StoredValue<File, LocalStorage>, connections: Vec<String>) -> i
         // The name that it is given need not end as its own does.
         let format = options.read().format.or(usual.filter(|_| usual != Format::of(&upload.name)));
         let options = if upload.table.is_some() { options.get() } else { ReadOptions::default() };
-let url = address("/api/v1/files", &upload, &ReadOptions { format, ..options });
+        let url = address("/api/v1/files", &upload, &ReadOptions { format, ..options });
         let work = async move {
             check_file_size(bytes).map_err(Failure)?;
             sending.post(url, file.get_value()).await

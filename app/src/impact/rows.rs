@@ -39,7 +39,7 @@ fn row(row: ImpactRow, side: Side) -> impl IntoView {
         view! { <a class="name -ml-1.5 hover:text-accent hover:underline" href=href>{format!(".{}", shortened(&name, 40))}</a> }
     });
     let owners = owners.join(", ");
-    
+
     let by = job.map(|job| view! { <p class="text-xs text-muted">"by "<a class="hover:text-accent hover:underline" href=urls::node(&job.reference)>{shortened(&job.name, 48)}</a></p> });
     view! {
         <tr>

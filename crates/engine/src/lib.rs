@@ -12,14 +12,15 @@ mod files;
 mod objects;
 mod querying;
 mod tables;
+mod turns;
 mod worker;
 
 use std::{ops::Deref, path::PathBuf, sync::Arc, time::Duration};
 
 use catchment_catalog::Catalog;
 use catchment_model::{
-    Error, Result,
-    limits::{FILE_WORKERS, OPEN_CALLS, SQL_WORKERS},
+    Error, Result, Text,
+    limits::{FILE_WORKERS, OPEN_CALLS, SQL_WORKERS, SQL_WORKERS_A_USER},
 };
 pub use files::{Download, Incoming};
 pub use objects::ObjectsLocation;
@@ -47,7 +48,10 @@ pub struct Shared {
     objects: objects::Objects,
     sql_workers: worker::Workers,
     file_workers: worker::Workers,
-    turns: tables::Turns,
+    /// Statements that write one table take turns, so that none does its work only to lose the swap.
+    table_turns: turns::Turns<tables::TableId>,
+    /// Nobody's statements take every worker.
+    user_turns: turns::Turns<Text>,
     open_calls: Arc<Semaphore>,
 }
 
@@ -71,7 +75,8 @@ impl Engine {
             objects: objects::Objects::open(&settings.objects)?,
             sql_workers: worker::Workers::new(&settings, SQL_WORKERS),
             file_workers: worker::Workers::new(&settings, FILE_WORKERS),
-            turns: tables::Turns::default(),
+            table_turns: turns::Turns::new(1),
+            user_turns: turns::Turns::new(SQL_WORKERS_A_USER),
             open_calls: Arc::new(Semaphore::new(OPEN_CALLS)),
             settings,
         }));

@@ -127,6 +127,8 @@ pub const DBT_FILE_BYTES: usize = 512 << 20;
 /// Rows in the result of one statement.
 pub const RESULT_ROWS: u32 = 100_000;
 pub const DEFAULT_RESULT_ROWS: u32 = 1_000;
+/// Rows on a dataset's Rows tab.
+pub const SAMPLE_ROWS: u32 = 100;
 /// The values in the result of one statement. Further rows are cut off.
 pub const RESULT_BYTES: usize = 32 << 20;
 /// A statement, once its parameters are in place.
@@ -137,6 +139,7 @@ pub const STATEMENT_SECONDS: u64 = 10 * 60;
 pub const OPEN_CALLS: usize = 64;
 /// Embedded statements that run at one time.
 pub const SQL_WORKERS: usize = 4;
+pub const SQL_WORKERS_A_USER: usize = 3;
 /// The memory of one worker process, unless the server is given another amount.
 pub const WORKER_MEBIBYTES: usize = 2_048;
 /// How long a remote system has to accept a connection, or to take note of a cancellation.

@@ -13,12 +13,18 @@ use serde::de::DeserializeOwned;
 use tempfile::TempPath;
 use tokio::io::{AsyncWriteExt, BufReader};
 
-use super::{Incoming, store::{Registered, Version}};
+use super::{
+    Incoming,
+    store::{Registered, Version},
+};
 use crate::{
     Engine,
     objects::Draft,
     tables::{self, Definition},
-    worker::{self, Heard, files::{Job, Target}},
+    worker::{
+        self, Heard,
+        files::{Job, Target},
+    },
 };
 
 const BUFFER_BYTES: usize = 1 << 20;
@@ -81,9 +87,11 @@ impl Engine {
     }
 
     pub(super) async fn convert(&self, file: &LocalFile, registered: &Registered) -> Result<Converted> {
-let before = self.stored_tables(std::slice::from_ref(&registered.table)).await?.pop().map(|table| table.definition);
+        let before =
+            self.stored_tables(std::slice::from_ref(&registered.table)).await?.pop().map(|table| table.definition);
         let (pending, folder) = Pending::new(self, tables::FOLDER);
-        let (outline, definition) = self.read_in_worker(file, registered.options.clone(), Some(Target { folder, before })).await?;
+        let (outline, definition) =
+            self.read_in_worker(file, registered.options.clone(), Some(Target { folder, before })).await?;
         Ok(Converted { outline, definition, pending })
     }
 
