@@ -6,6 +6,7 @@ use catchment_model::{
     corrections::{Correction, CorrectionAction},
     facts::Column,
     history::{Change, HistoryEntry, Retyped},
+    lineage::WriterKind,
 };
 use icondata_lu::{LuColumns3, LuLink, LuMerge, LuPencil, LuSparkles, LuTerminal, LuTrash2, LuUndo2, LuUnlink};
 use leptos::prelude::*;
@@ -29,6 +30,8 @@ pub fn ChangeList(entries: Vec<HistoryEntry>, subject: Option<NodeLink>) -> impl
             match (writer.filter(|writer| writer.kind.is_process() && Some(writer) != subject.as_ref()), writer_kind) {
                 (Some(link), _) => name(link),
                 (None, kind) => {
+                    // An upload or a registration is a person's doing.
+                    let kind = kind.filter(|&kind| kind != WriterKind::Registration);
                     let actor = kind.map(|kind| kind.label()).or(by.as_deref()).unwrap_or("Someone").to_owned();
                     view! { <span class="font-medium text-ink">{actor}</span> }.into_any()
                 }
