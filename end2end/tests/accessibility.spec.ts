@@ -12,6 +12,7 @@ const PAGES = [
   "/label?kind=term&name=Revenue",
   "/sql?sql=SELECT+a+FROM+t",
   "/query",
+  "/automations",
   "/duplicates",
   "/admin",
   "/admin?tab=sign-on",
