@@ -4,25 +4,25 @@ import AxeBuilder from "@axe-core/playwright";
 
 import { expect, node, test } from "../support/fixtures.ts";
 
-const PRODUCTS = "mcp:dataset:(embedded,shop,shop.public.products)";
+const PRODUCTS = "mcp:dataset:(embedded,pantry,pantry.public.products)";
 
 test.beforeEach(async ({ server, portal }) => {
-  await server.api("PUT", "/api/v1/connections/shop", { kind: "embedded" });
+  await server.api("PUT", "/api/v1/connections/pantry", { kind: "embedded" });
   const sql = "CREATE TABLE products AS SELECT value AS id, '<b>=' || value AS name FROM generate_series(1, 250)";
-  await server.api("POST", "/api/v1/execute", { connection: "shop", sql });
-  const reference = "mcp:column:(embedded,shop,shop.public.products,name)";
+  await server.api("POST", "/api/v1/execute", { connection: "pantry", sql });
+  const reference = "mcp:column:(embedded,pantry,pantry.public.products,name)";
   await server.api("PUT", "/api/v1/curation", { reference, aspect: "description", value: "As on the shelf." });
   await portal.signIn("admin");
 });
 
 test("a query is built from the table browser, paged, downloaded and found again", async ({ page, portal }) => {
-  await portal.open("/query?connection=shop");
+  await portal.open("/query?connection=pantry");
   const [editor, rows] = [page.getByRole("textbox", { name: "SQL" }), portal.card("Rows")];
   await page.getByRole("button", { name: "products", exact: true }).click();
   await page.keyboard.type(" ORDER BY ");
   await page.getByRole("button", { name: "Columns of products" }).click();
   await page.getByRole("button", { name: "id bigint" }).click();
-  await expect(editor).toHaveValue("SELECT * FROM shop.public.products ORDER BY id");
+  await expect(editor).toHaveValue("SELECT * FROM pantry.public.products ORDER BY id");
   await page.keyboard.press("Control+Enter");
 
   await expect(rows.getByRole("columnheader").nth(1)).toContainText("As on the shelf.");
@@ -45,7 +45,7 @@ test("a query is built from the table browser, paged, downloaded and found again
 
 test("only Execute writes, and what it makes has lineage, rows and an entry in the audit log", async ({ page, portal }) => {
   const sql = "CREATE TABLE few AS SELECT name FROM products WHERE id < 3";
-  await portal.open(`/query?${new URLSearchParams({ connection: "shop", sql })}`);
+  await portal.open(`/query?${new URLSearchParams({ connection: "pantry", sql })}`);
   await page.getByRole("button", { name: "Run" }).click();
   await expect(page.getByRole("alert")).toContainText("execute");
   await page.getByRole("button", { name: "Execute" }).click();
@@ -60,7 +60,7 @@ test("only Execute writes, and what it makes has lineage, rows and an entry in t
 });
 
 test("a long query is cancelled", async ({ page, portal }) => {
-  await portal.open(`/query?${new URLSearchParams({ connection: "shop", sql: "SELECT sum(value) FROM range(1e12::bigint)" })}`);
+  await portal.open(`/query?${new URLSearchParams({ connection: "pantry", sql: "SELECT sum(value) FROM range(1e12::bigint)" })}`);
   await page.getByRole("button", { name: "Run" }).click();
   await expect.poll(async () => JSON.stringify(await portal.server.api("GET", "/api/v1/calls"))).toContain("running");
   await page.getByRole("button", { name: "Cancel" }).click();

@@ -1,7 +1,7 @@
 use catchment_model::calls::{Call, Mode, Outcome};
 use leptos::prelude::*;
 
-use super::{Badge, Sql, Tone, capitalised, counted, shortened, span};
+use super::{Badge, CopyButton, Sql, Tone, capitalised, counted, shortened, span};
 
 const LONGEST_LINE: usize = 160;
 
@@ -21,17 +21,18 @@ pub fn CallLine(call: Call) -> impl IntoView {
     });
     let facts =
         [Some(connection), rows.map(|rows| counted(rows, "row")), finished_at.map(|end| span(end.since(started_at)))];
+    let facts = facts.into_iter().flatten().collect::<Vec<_>>().join(" · ");
     view! {
         <details class="grid min-w-0 flex-1">
             <summary class="flex min-w-0 flex-wrap items-center gap-x-2">
                 <Badge tone>{label}</Badge>
                 <span class="w-32 flex-1 truncate font-mono text-[13px] text-ink">{line}</span>
-                <span class="text-xs text-muted">{facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")}</span>
+                <span class="text-xs text-muted max-sm:hidden">{facts.clone()}</span>
             </summary>
             <div class="mt-2 grid gap-1 text-xs text-muted wrap-anywhere">
                 {sql.map(|text| view! { <div class="grid rounded-md border text-ink"><Sql text /></div> })}
                 {problem.map(|problem| view! { <p class="text-sm text-ink">{capitalised(&problem)}</p> })}
-                <p class="font-mono">{reference}</p>
+                <p class="flex items-center gap-1">{facts} <CopyButton text=reference label="Copy its reference" /></p>
             </div>
         </details>
     }

@@ -63,8 +63,7 @@ fn Grid(result: StoredValue<QueryResult>, action: ViewFn) -> impl IntoView {
         };
         rows.values.iter().skip(first.get()).take(ROWS_A_PAGE).map(row).collect::<Vec<_>>()
     };
-    let count =
-        if is_cut { format!("the first {}; there are more", grouped(total as u64)) } else { grouped(total as u64) };
+    let count = if is_cut { format!("first {} only", grouped(total as u64)) } else { grouped(total as u64) };
     view! {
         <Card title="Rows" count action=actions>
             <div class="max-h-[70dvh] overflow-auto" tabindex="0">

@@ -6,7 +6,7 @@ use catchment_model::{
     sql::{TableName, identifier},
 };
 use icondata_lu::{LuChevronDown, LuChevronRight, LuTable};
-use leptos::prelude::*;
+use leptos::{prelude::*, task::spawn_local_scoped_with_cancellation};
 
 use super::Bench;
 use crate::{
@@ -19,7 +19,7 @@ const SHOWN_TABLES: usize = 200;
 #[component]
 pub fn TableBrowser(bench: Bench) -> impl IntoView {
     let wanted = RwSignal::new(String::new());
-    let tables = LocalResource::new(move || {
+    let tables = fetched(move || {
         bench.writes.track();
         api::list_tables(bench.connection.get().name)
     });
@@ -64,7 +64,7 @@ fn list(bench: Bench, Tables { mut tables, truncated }: Tables, wanted: &str) ->
 #[component]
 fn Entry(bench: Bench, table: TableName) -> impl IntoView {
     let (is_open, name, in_sql) = (RwSignal::new(false), table.path().last().to_owned(), table.to_sql());
-    let pick = move |_| match bench.sql.read_untracked().trim().is_empty() {
+    let pick = move || match bench.sql.read_untracked().trim().is_empty() {
         true => format!("SELECT * FROM {in_sql}"),
         false => in_sql.clone(),
     };
@@ -75,7 +75,7 @@ fn Entry(bench: Bench, table: TableName) -> impl IntoView {
                 <button class="button-quiet size-6" aria-label=format!("Columns of {name}") aria-expanded=move || is_open.get().to_string() on:click=move |_| is_open.set(!is_open.get())>
                     {move || view! { <Icon glyph=if is_open.get() { LuChevronDown } else { LuChevronRight } class="size-3.5" /> }}
                 </button>
-                <button class="name h-6 min-w-0 truncate hover:text-accent" title=name.clone() on:click=move |click| bench.insert(&pick(click))>
+                <button class="name h-6 min-w-0 truncate hover:text-accent" title=name.clone() on:click=move |_| bench.insert(&pick())>
                     {name.clone()}
                 </button>
             </div>
@@ -86,7 +86,7 @@ fn Entry(bench: Bench, table: TableName) -> impl IntoView {
 
 #[component]
 fn Columns(bench: Bench, table: TableName) -> impl IntoView {
-    let columns = LocalResource::new(move || api::list_columns(bench.connection.get_untracked().name, table.clone()));
+    let columns = fetched(move || api::list_columns(bench.connection.get_untracked().name, table.clone()));
     let column = move |Column { name, data_type, .. }| {
         let in_sql = identifier(&name);
         view! {
@@ -99,19 +99,29 @@ fn Columns(bench: Bench, table: TableName) -> impl IntoView {
     view! { <div class="pr-1 pl-6">{once_loaded(columns, move |all: Vec<Column>| all.into_iter().map(column).collect_view().into_any())}</div> }
 }
 
-fn once_loaded<T: Clone + 'static>(
-    answer: LocalResource<Answer<T>>,
-    show: impl Fn(T) -> AnyView + Copy + Send + Sync + 'static,
+/// An answer that only the browser asks for, again whenever what `ask` reads has changed.
+fn fetched<T, F>(ask: impl Fn() -> F + 'static) -> RwSignal<Option<Answer<T>>>
+where
+    T: Send + Sync + 'static,
+    F: Future<Output = Answer<T>> + 'static,
+{
+    let answer = RwSignal::new(None);
+    Effect::new(move || {
+        let asked = ask();
+        spawn_local_scoped_with_cancellation(async move { answer.set(Some(asked.await)) });
+    });
+    answer
+}
+
+fn once_loaded<T: Clone + Send + Sync + 'static>(
+    answer: RwSignal<Option<Answer<T>>>,
+    show: impl Fn(T) -> AnyView + Send + 'static,
 ) -> impl IntoView {
-    let content = move || {
-        answer.get().map(|answer| {
-            answer.map_or_else(
-                |failure| {
-                    view! { <p role="alert" class="p-1 text-bad wrap-anywhere">{describe(&failure)}</p> }.into_any()
-                },
-                show,
-            )
-        })
-    };
-    view! { <Transition fallback=|| view! { <p class="p-1 text-muted">"Loading…"</p> }>{content}</Transition> }
+    move || match answer.get() {
+        None => view! { <p class="p-1 text-muted">"Loading…"</p> }.into_any(),
+        Some(Err(failure)) => {
+            view! { <p role="alert" class="p-1 text-bad wrap-anywhere">{describe(&failure)}</p> }.into_any()
+        }
+        Some(Ok(value)) => show(value),
+    }
 }

@@ -77,7 +77,7 @@ fn replacing_a_table_replaces_its_edges_and_columns_unless_it_is_made_from_itsel
     wh.run("CREATE VIEW v AS SELECT * FROM t");
     wh.run("CREATE OR REPLACE TABLE t AS SELECT x, 5 AS z FROM t");
     assert_eq!((wh.sources("t"), wh.rows("SELECT * FROM v")), (vec!["a".to_owned()], json!([[1]])));
-    wh.run("INSERT OVERWRITE t SELECT y, y AS z FROM b");
+    wh.run("INSERT OVERWRITE t SELECT y, y FROM b");
     assert_eq!((wh.sources("t"), wh.rows("SELECT * FROM t")), (vec!["b".to_owned()], json!([[2, 2]])));
     wh.run("CREATE VIEW w AS SELECT * FROM v");
     assert!(wh.execute("CREATE OR REPLACE VIEW v AS SELECT * FROM w").problem(400).contains("itself"));

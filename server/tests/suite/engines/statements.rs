@@ -110,6 +110,7 @@ pub fn what_fails_or_does_nothing_records_nothing(wh: &Warehouse) {
     assert!(call["outcome"] == "failed" && call["problem"].is_string(), "{call}");
     wh.execute("INSERT INTO sales SELECT id, 1 / (id - 3) FROM products").problem(400);
     wh.run("CREATE TABLE IF NOT EXISTS sales AS SELECT id AS product_id, id AS units FROM products");
+    wh.run("INSERT INTO products SELECT id, NULL, NULL FROM products WHERE false");
     wh.run("DROP TABLE IF EXISTS broken");
     wh.run("INSERT INTO sales SELECT * FROM sales");
     wh.get("/api/v1/fetch", &[("reference", &wh.table("broken"))]).problem(404);

@@ -25,7 +25,7 @@ impl Failure {
                 fault::internal(error)
             }
             DataFusionError::SQL(cause, _) => Error::Invalid(cause.to_string()),
-            root => Error::Invalid(root.message().into_owned()),
+            root => Error::Invalid(root.message().replace('\n', " ")),
         }
     }
 }

@@ -7,6 +7,7 @@ mod merging;
 mod numbering;
 mod planning;
 mod reading;
+mod repeats;
 mod rewriting;
 mod scope;
 mod writing;
@@ -155,7 +156,11 @@ impl Run<'_> {
 
     fn parse(&self, sql: &str) -> Attempt<Parsed> {
         let template = &self.runner.template;
-        Ok(template.sql_to_statement(sql, &template.config_options().sql_parser.dialect)?)
+        let mut parsed = template.sql_to_statement(sql, &template.config_options().sql_parser.dialect)?;
+        if let Parsed::Statement(statement) = &mut parsed {
+            repeats::name_apart(statement);
+        }
+        Ok(parsed)
     }
 }
 
