@@ -4,7 +4,7 @@ use crate::support::{Server, Store, Warehouse};
 
 #[test]
 #[ignore = "needs the S3 server that .ci/engines starts"]
-fn embedded_tables_live_in_a_bucket() {
+fn tables_and_files_live_in_a_bucket() {
     let endpoint = std::env::var("CATCHMENT_TEST_ENGINE_S3").expect("an S3 server's URL");
     let variables = [
         ("AWS_ENDPOINT", &*endpoint),
@@ -15,6 +15,14 @@ fn embedded_tables_live_in_a_bucket() {
     let serve = |store| Server::in_environment(store, &["--objects", "s3://test/some/prefix"], &variables);
     let wh = Warehouse::embedded_on(serve(Store::new()));
     super::statements::merge_update_and_delete_change_rows(&wh);
+
+    // Large enough to go in parts.
+    let content = format!("words\n{}", format!("{}\n", "a".repeat(1_000)).repeat(11_000));
+    let uploaded = wh.send("POST", "/api/v1/files?connection=wh&name=a.csv", &[], content.as_bytes()).ok();
+    let file = uploaded["reference"].as_str().unwrap();
+    assert!(wh.get("/api/v1/files/content", &[("reference", file)]).body == content);
+    wh.post("/api/v1/registrations", json!({ "reference": file, "table": "words" })).ok();
+    assert_eq!(wh.rows("SELECT count(*) FROM words"), json!([[11_000]]));
 
     let store = wh.store.clone();
     drop(wh);
