@@ -150,7 +150,7 @@ impl Engine {
             options,
             target,
         };
-        let mut worker = self.file_workers.start(&worker::Job::File(job)).await?;
+        let mut worker = self.file_workers.start(&worker::Job::File(Box::new(job))).await?;
         let time = self.settings.statement_time;
         let too_slow =
             |_| Error::TooLarge(format!("reading the file took longer than the limit of {} s", time.as_secs()));

@@ -24,7 +24,6 @@ use crate::{
 };
 
 /// A result, and the datasets behind it.
-#[expect(dead_code, reason = "no caller asks for the datasets yet")]
 pub(crate) struct Answered {
     pub result: QueryResult,
     /// The tables and views that the statement names.

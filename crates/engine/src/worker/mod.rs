@@ -39,7 +39,7 @@ struct Setup {
 pub enum Job {
     Sql(sql::Job),
     Script(script::Job),
-    File(files::Job),
+    File(Box<files::Job>),
 }
 
 /// From the worker to the server.
