@@ -32,7 +32,7 @@ pub fn CallLine(call: Call) -> impl IntoView {
             <div class="mt-2 grid gap-1 text-xs text-muted wrap-anywhere">
                 {sql.map(|text| view! { <div class="grid rounded-md border text-ink"><Sql text /></div> })}
                 {problem.map(|problem| view! { <p class="text-sm text-ink">{capitalised(&problem)}</p> })}
-                <p class="flex items-center gap-1">{facts} <CopyButton text=reference label="Copy its reference" /></p>
+                <p class="flex items-center gap-1">{facts} <CopyButton what="reference" text=reference /></p>
             </div>
         </details>
     }

@@ -49,7 +49,9 @@ pub fn History(bench: Bench) -> impl IntoView {
         match calls.is_empty() {
         true => view! { <Empty glyph=LuHistory title="You have run nothing yet">"What you run is listed here, and in the audit log."</Empty> }.into_any(),
         false => view! {
-            <ul class="divide-y">{calls.into_iter().map(row).collect_view()}</ul>
+            <ul class="divide-y">
+                <For each=move || calls.clone() key=|call| call.reference.clone() children=row />
+            </ul>
             {next.map(|next| view! {
                 <div class="border-t px-4 py-2">
                     <a class="link" data-noscroll href=move || here.but(&[("before", &next.to_string())])>"Older"</a>
