@@ -37,6 +37,7 @@ pub struct TableWriter {
     store: Arc<dyn ObjectStore>,
     folder: Path,
     schema: SchemaRef,
+    row_group_bytes: usize,
     open: Option<AsyncArrowWriter<BufWriter>>,
     files: Vec<StoredFile>,
 }
@@ -44,7 +45,11 @@ pub struct TableWriter {
 impl TableWriter {
     /// Writes into a folder that nothing else writes to.
     pub fn new(store: Arc<dyn ObjectStore>, folder: Path, schema: SchemaRef) -> Self {
-        Self { store, folder, schema, open: None, files: Vec::new() }
+        Self { store, folder, schema, row_group_bytes: ROW_GROUP_BYTES, open: None, files: Vec::new() }
+    }
+
+    pub fn with_row_group_bytes(self, row_group_bytes: usize) -> Self {
+        Self { row_group_bytes, ..self }
     }
 
     /// Takes the table's columns by position, and casts them to its types.
@@ -57,7 +62,7 @@ impl TableWriter {
         }
         let mut file = self.open.take().map_or_else(|| self.start_file(), Ok)?;
         file.write(&batch).await.map_err(unwritten)?;
-        if file.memory_size() > ROW_GROUP_BYTES {
+        if file.memory_size() > self.row_group_bytes {
             file.flush().await.map_err(unwritten)?;
         }
         let is_full = file.bytes_written() > FILE_BYTES;

@@ -20,7 +20,9 @@ use crate::{
     tables::{Definition, TableWriter, sql_type},
 };
 
-const BATCHES_AHEAD: usize = 2;
+const BATCHES_AHEAD: usize = 1;
+/// Writing a row group takes several times its size.
+const ROW_GROUP_BYTES: usize = 16 << 20;
 
 #[derive(Serialize, Deserialize)]
 pub struct Job {
@@ -58,7 +60,8 @@ impl Job {
         let reader = Reader::open(&self.path, self.format, &self.options)?;
         let Some(Target { folder, before }) = &self.target else { return reader.preview().map(Outcome::Preview) };
         let (outline, definition) = define(&reader, before.as_ref())?;
-        let mut writer = TableWriter::new(store.clone(), folder.as_str().into(), definition.schema()?);
+        let mut writer = TableWriter::new(store.clone(), folder.as_str().into(), definition.schema()?)
+            .with_row_group_bytes(ROW_GROUP_BYTES);
         // One thread parses while another compresses.
         let (sender, mut batches) = mpsc::channel::<Vec<_>>(BATCHES_AHEAD);
         let writing = runtime.spawn(async move {

@@ -20,7 +20,7 @@ use super::{
 };
 
 const BATCH_ROWS: usize = 8_192;
-const BATCH_BYTES: usize = 8 << 20;
+const BATCH_BYTES: usize = 4 << 20;
 
 /// Fewer for a wide table, so that a batch stays small.
 pub fn rows_a_batch(columns: usize) -> usize {
