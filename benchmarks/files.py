@@ -59,7 +59,7 @@ def main(binary: str, megabytes: str = "1000") -> None:
                 url = server.stdout.readline().split()[-1]
                 client = Client(url.split("//")[1], token)
                 client.call("PUT", "/api/v1/connections/scratch", {"kind": "embedded", "catalogs": ["scratch"]})
-                upload = [binary, "upload", file, "--connection", "scratch", "--table", "sales"]
+                upload = [binary, "upload", str(file), "--connection", "scratch", "--table", "sales"]
                 started, peak = time.perf_counter(), 0.0
                 environment = {**os.environ, "CATCHMENT_URL": url, "CATCHMENT_TOKEN": token}
                 with subprocess.Popen(upload, env=environment, stdout=subprocess.DEVNULL) as sender:
