@@ -18,7 +18,7 @@ async fn titled_nodes_are_shown_by_title_and_found_by_id_after_a_restart() {
     let catalog = Catalog::open(&location).await.unwrap();
     let admin = catalog.operator().await.unwrap();
     let settings = ConnectionSettings { kind: "trino".into(), ..ConnectionSettings::default() };
-    catalog.put_connection(&admin, "acme", settings).await.unwrap();
+    catalog.put_connection(&admin, "acme", settings, None).await.unwrap();
     let all = [(Shelf::Uploads, "Prices.csv"), (Shelf::Scripts, "weekly"), (Shelf::Exports, "margin")]
         .map(|(shelf, title)| Titled::new(shelf, "acme", title));
     let links = all.each_ref().map(|titled| catalog.titled_link(&admin, Action::Write, titled).unwrap());

@@ -141,7 +141,7 @@ impl Engine {
         target: Option<Target>,
     ) -> Result<T> {
         let job = Job { path: file.path.clone(), format: options.format.unwrap_or(file.format), options, target };
-        let mut worker = self.file_workers.start(&worker::Job::File(job)).await?;
+        let mut worker = self.file_workers.start(&worker::Job::File(job.into())).await?;
         let time = self.settings.statement_time;
         let too_slow =
             |_| Error::TooLarge(format!("reading the file took longer than the limit of {} s", time.as_secs()));

@@ -37,7 +37,7 @@ struct Setup {
 #[derive(Serialize, Deserialize)]
 pub enum Job {
     Sql(sql::Job),
-    File(files::Job),
+    File(Box<files::Job>),
 }
 
 /// From the worker to the server.
