@@ -4,13 +4,13 @@ import AxeBuilder from "@axe-core/playwright";
 
 import { expect, node, test } from "../support/fixtures.ts";
 
-const PRODUCTS = "mcp:dataset:(embedded,pantry,pantry.public.products)";
+const JARS = "mcp:dataset:(embedded,pantry,pantry.public.jars)";
 
 test.beforeEach(async ({ server, portal }) => {
   await server.api("PUT", "/api/v1/connections/pantry", { kind: "embedded" });
-  const sql = "CREATE TABLE products AS SELECT value AS id, '<b>=' || value AS name FROM generate_series(1, 250)";
+  const sql = "CREATE TABLE jars AS SELECT value AS id, '<b>=' || value AS name FROM generate_series(1, 250)";
   await server.api("POST", "/api/v1/execute", { connection: "pantry", sql });
-  const reference = "mcp:column:(embedded,pantry,pantry.public.products,name)";
+  const reference = "mcp:column:(embedded,pantry,pantry.public.jars,name)";
   await server.api("PUT", "/api/v1/curation", { reference, aspect: "description", value: "As on the shelf." });
   await portal.signIn("admin");
 });
@@ -18,11 +18,11 @@ test.beforeEach(async ({ server, portal }) => {
 test("a query is built from the table browser, paged, downloaded and found again", async ({ page, portal }) => {
   await portal.open("/query?connection=pantry");
   const [editor, rows] = [page.getByRole("textbox", { name: "SQL" }), portal.card("Rows")];
-  await page.getByRole("button", { name: "products", exact: true }).click();
+  await page.getByRole("button", { name: "jars", exact: true }).click();
   await page.keyboard.type(" ORDER BY ");
-  await page.getByRole("button", { name: "Columns of products" }).click();
+  await page.getByRole("button", { name: "Columns of jars" }).click();
   await page.getByRole("button", { name: "id bigint" }).click();
-  await expect(editor).toHaveValue("SELECT * FROM pantry.public.products ORDER BY id");
+  await expect(editor).toHaveValue("SELECT * FROM pantry.public.jars ORDER BY id");
   await page.keyboard.press("Control+Enter");
 
   await expect(rows.getByRole("columnheader").nth(1)).toContainText("As on the shelf.");
@@ -34,7 +34,7 @@ test("a query is built from the table browser, paged, downloaded and found again
   const { violations } = await new AxeBuilder({ page }).analyze();
   expect(violations.filter(({ impact }) => impact === "serious" || impact === "critical")).toEqual([]);
 
-  await editor.fill("SELECT nothing FROM products");
+  await editor.fill("SELECT nothing FROM jars");
   await page.getByRole("button", { name: "Run" }).click();
   await expect(page.getByRole("alert")).toContainText("nothing");
   const calls = portal.card("Your history").getByRole("listitem");
@@ -44,17 +44,17 @@ test("a query is built from the table browser, paged, downloaded and found again
 });
 
 test("only Execute writes, and what it makes has lineage, rows and an entry in the audit log", async ({ page, portal }) => {
-  const sql = "CREATE TABLE few AS SELECT name FROM products WHERE id < 3";
+  const sql = "CREATE TABLE few AS SELECT name FROM jars WHERE id < 3";
   await portal.open(`/query?${new URLSearchParams({ connection: "pantry", sql })}`);
   await page.getByRole("button", { name: "Run" }).click();
   await expect(page.getByRole("alert")).toContainText("execute");
   await page.getByRole("button", { name: "Execute" }).click();
   await expect(portal.card("Tables").getByRole("button", { name: "few", exact: true })).toBeVisible();
   await page.getByRole("link", { name: "few" }).click();
-  await expect(portal.card("Lineage")).toContainText("products");
+  await expect(portal.card("Lineage")).toContainText("jars");
 
   await page.getByRole("link", { name: "Rows" }).click();
-  await expect(portal.card("Rows").getByRole("row")).toContainText(["Borrowed from products.name", "<b>=1", "<b>=2"]);
+  await expect(portal.card("Rows").getByRole("row")).toContainText(["Borrowed from jars.name", "<b>=1", "<b>=2"]);
   await portal.open("/admin?tab=audit");
   await expect(page.getByRole("row").filter({ hasText: sql })).toContainText(["Executed", "Failed"]);
 });
@@ -86,7 +86,7 @@ test("an admin sets up a connection, and those who may not query are offered non
   await server.api("PUT", "/api/v1/personas/browser", { connections: ["*"], can: ["read"] });
   await server.api("PUT", "/api/v1/users/browser", { persona: "browser", password: "a long password" });
   await portal.signIn("browser", "a long password");
-  await portal.open(node(PRODUCTS));
+  await portal.open(node(JARS));
   await expect(page.getByRole("link", { name: "Impact" }).first()).toBeVisible();
   await expect(page.getByRole("link", { name: /^(Query|Rows)$/ })).toHaveCount(0);
 });

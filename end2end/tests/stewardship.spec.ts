@@ -77,7 +77,7 @@ test("filtered results are edited together, and the glossary lists them", async 
   await page.getByLabel("Downstream of").fill("sales");
   await page.getByLabel("Connection").selectOption("warehouse");
   await page.getByRole("button", { name: "Filter" }).click();
-  await expect(portal.card("Results").getByRole("checkbox")).toHaveCount(3);
+  await expect(portal.card("Results").getByRole("checkbox")).toHaveCount(4);
   await page.getByRole("button", { name: "Select this page" }).click();
   await page.getByRole("button", { name: "Edit all" }).click();
   await page.getByLabel("Change their").selectOption("term");
@@ -87,7 +87,7 @@ test("filtered results are edited together, and the glossary lists them", async 
 
   await page.getByRole("link", { name: "Glossary" }).first().click();
   await page.getByRole("link", { name: "Mart" }).click();
-  await expect(portal.card("Carried by").getByRole("listitem")).toHaveCount(3);
+  await expect(portal.card("Carried by").getByRole("listitem")).toHaveCount(4);
   await page.getByRole("button", { name: "Edit" }).click();
   await page.getByRole("dialog").getByLabel("Meaning").fill("A table for one team.");
   await page.getByRole("button", { name: "Save" }).click();

@@ -10,7 +10,7 @@ fn tables_and_files_live_in_a_bucket() {
         ("AWS_ENDPOINT", &*endpoint),
         ("AWS_ALLOW_HTTP", "true"),
         ("AWS_ACCESS_KEY_ID", "test"),
-        ("AWS_SECRET_ACCESS_KEY", "test"),
+        ("AWS_SECRET_ACCESS_KEY", "test-secret"),
     ];
     let serve = |store| Server::in_environment(store, &["--objects", "s3://test/some/prefix"], &variables);
     let wh = Warehouse::embedded_on(serve(Store::new()));
