@@ -64,7 +64,7 @@ impl Editor {
             self.draft.write().get_or_insert_with(fresh);
         };
         may(Action::Curate).then(
-            || view! { <IconButton glyph=LuPencil label=format!("Edit {}", self.aspect.label()) on:click=open /> },
+            || view! { <IconButton glyph=LuPencil label=format!("Edit {}", self.aspect.label()) on_click=open /> },
         )
     }
 

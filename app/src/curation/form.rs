@@ -120,7 +120,7 @@ pub fn Controls(aspect: Aspect, draft: RwSignal<Option<Draft>>) -> impl IntoView
                             <IconButton
                                 glyph=LuTrash2
                                 label="Remove"
-                                on:click=move |_| change(&|rows| drop(rows.remove(row)))
+                                on_click=move |_| change(&|rows| drop(rows.remove(row)))
                             />
                         </span>
                     </div>

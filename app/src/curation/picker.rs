@@ -56,7 +56,7 @@ pub fn NodePicker(label: &'static str, chosen: RwSignal<Option<NodeLink>>) -> im
                     view! {
                         <div class="field flex items-center gap-1.5 pr-1">
                             {named(&link)}
-                            <IconButton glyph=LuX label="Choose another" on:click=move |_| chosen.set(None) />
+                            <IconButton glyph=LuX label="Choose another" on_click=move |_| chosen.set(None) />
                         </div>
                     }
                         .into_any()

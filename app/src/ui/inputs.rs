@@ -168,9 +168,14 @@ pub fn Suggestions(kind: LabelKind) -> impl IntoView {
 
 /// A button that is only an icon.
 #[component]
-pub fn IconButton(glyph: Glyph, #[prop(into)] label: String) -> impl IntoView {
+pub fn IconButton(
+    glyph: Glyph,
+    #[prop(into)] label: String,
+    /// A property, since Leptos keeps a component's first `on:click` when it draws the component again.
+    on_click: impl FnMut(leptos::ev::MouseEvent) + 'static,
+) -> impl IntoView {
     view! {
-        <button type="button" class="button-quiet size-6" aria-label=label.clone() title=label>
+        <button type="button" class="button-quiet size-6" aria-label=label.clone() title=label on:click=on_click>
             <Icon glyph class="size-3.5" />
         </button>
     }

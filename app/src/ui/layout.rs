@@ -39,7 +39,8 @@ pub fn Page(
     children: Children,
 ) -> impl IntoView {
     view! {
-        <Title text=move || title.get() />
+        // The document may ask for its title after the page has gone.
+        <Title text=move || title.try_get().unwrap_or_default() />
         <div class="mx-auto flex w-full max-w-6xl flex-col gap-4 p-4 md:p-6">
             <div>
                 {move || {

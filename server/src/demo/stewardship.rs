@@ -22,7 +22,7 @@ pub async fn curate(catalog: &Catalog, admin: &Viewer) -> Result<()> {
     let runbook = json!([{
         "title": "When the numbers look low",
         "category": "Runbook",
-        "body": "1. Check that `nightly_load` finished.\n2. Orders count only once they are **paid**, so today always trails.",
+        "body": "1. Check that the nightly load finished.\n2. Orders count only once they are **paid**, so today always trails.",
     }]);
     for (reference, aspect, value) in [
         (

@@ -80,7 +80,7 @@ fn neighbours(board: Board, own: StoredValue<Arc<Diagram>>, place: usize, side: 
             <li class="-my-0.5 flex items-center gap-1.5">
                 <Icon glyph=shape_glyph(&diagram.cards[far.card].shape) class="size-3.5 text-muted" />
                 <button class="name mr-auto truncate hover:text-accent" on:click=act(Spot::Card(far.card))>{shortened(&name, 34)}</button>
-                {(diagram.wires[wire].edges > 0).then(|| view! { <IconButton glyph=LuSpline label on:click=act(Spot::Wire(wire)) /> })}
+                {(diagram.wires[wire].edges > 0).then(|| view! { <IconButton glyph=LuSpline label on_click=act(Spot::Wire(wire)) /> })}
             </li>
         }
     };

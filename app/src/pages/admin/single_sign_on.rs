@@ -103,7 +103,7 @@ fn SignOnForm(settings: Option<SingleSignOn>) -> impl IntoView {
                     <IconButton
                         glyph=LuTrash2
                         label="Remove this group"
-                        on:click=move |_| rows.write().retain(|other| *other != row)
+                        on_click=move |_| rows.write().retain(|other| *other != row)
                     />
                 </div>
             </For>

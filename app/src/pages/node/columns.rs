@@ -182,7 +182,7 @@ fn Details(dataset: Text, column: RecordColumn, correcting: RwSignal<Option<Requ
                     <span class="name">{format!(".{column}")}</span>
                 </span>
                 <Badge>{<&str>::from(how)}</Badge>
-                {may_curate.then(|| view! { <IconButton glyph=LuEyeOff label on:click=hide /> })}
+                {may_curate.then(|| view! { <IconButton glyph=LuEyeOff label on_click=hide /> })}
                 {expression
                     .map(|text| {
                         view! {

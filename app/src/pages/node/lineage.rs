@@ -96,7 +96,7 @@ fn Neighbours(
         let hide = (may_curate && edge.depth == 1).then(|| {
             view! {
                 <span class="-my-1 ml-auto flex">
-                    <IconButton glyph=LuEyeOff label on:click=move |_| correcting.set(Some(request.clone())) />
+                    <IconButton glyph=LuEyeOff label on_click=move |_| correcting.set(Some(request.clone())) />
                 </span>
             }
         });
@@ -133,7 +133,7 @@ fn Neighbours(
                                 <IconButton
                                     glyph=LuPlus
                                     label=if side == Side::Upstream { "Add a source" } else { "Add a reader" }
-                                    on:click=add
+                                    on_click=add
                                 />
                             </span>
                         }

@@ -41,7 +41,7 @@ pub fn History(bench: Bench) -> impl IntoView {
             <li class="flex items-start gap-2 px-4 py-2">
                 <CallLine call />
                 <span class="text-xs leading-5 text-muted max-sm:hidden"><Time at /></span>
-                <IconButton glyph=LuCornerLeftUp label="Put it in the editor" on:click=reuse />
+                <IconButton glyph=LuCornerLeftUp label="Put it in the editor" on_click=reuse />
             </li>
         }
     };
