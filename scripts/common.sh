@@ -66,7 +66,7 @@ install_build_tools() {
     say "Installing Tailwind and the other Node.js tools"
     npm ci --ignore-scripts --silent >&2
   fi
-  install_crate cargo-leptos cargo-leptos "$CARGO_LEPTOS_VERSION" "about 4 minutes"
+  install_crate cargo-leptos cargo-leptos "$CARGO_LEPTOS_VERSION" "about 6 minutes"
   install_crate wasm-bindgen wasm-bindgen-cli "$(sed -n 's/^wasm-bindgen = "=\(.*\)"$/\1/p' Cargo.toml)" "about a minute"
 }
 

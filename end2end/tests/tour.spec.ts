@@ -75,6 +75,6 @@ test.describe("without JavaScript", () => {
     await page.goto(server.url + node(MARGIN));
     await expect(portal.card("History")).toContainText("first reported this table");
     await page.getByRole("link", { name: "Open the canvas" }).click();
-    await expect(page.getByRole("button", { name: "supplier_margin" })).toBeInViewport();
+    await expect(page.getByRole("button", { name: "supplier_margin", exact: true })).toBeInViewport();
   });
 });
