@@ -37,7 +37,7 @@ test("a second persona sees the chain stop at its edge", async ({ page, portal }
   await expect(page.locator("main")).not.toContainText(/shop|board_pack|nightly_load/);
 
   await page.getByRole("link", { name: "Open the canvas" }).click();
-  await expect(page.locator(".canvas-card")).toHaveCount(6);
+  await expect(page.locator(".canvas-card")).toHaveCount(7);
 
   await portal.open(node("mcp:dataset:(postgres,shop,shop.public.orders)"));
   await expect(page.getByText("It does not exist, or your persona does not reach it.")).toBeVisible();
