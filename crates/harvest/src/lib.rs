@@ -1,0 +1,1 @@
+//! Versioned harvests of outside systems, the lineage mart and push targets.
