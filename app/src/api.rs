@@ -1,4 +1,4 @@
-//! The server functions. Each only hands its question to the catalog or the engine, with the signed-in viewer.
+//! The server functions. Each only hands its question to the catalog, the engine or the harvester, with the signed-in viewer.
 
 use std::collections::BTreeMap;
 
@@ -13,6 +13,10 @@ use catchment_model::{
     diagram::{Diagram, DiagramQuery, Neighbours, NeighboursQuery},
     facts::Column,
     files::{FileQuery, FileRecord, Preview, ReadOptions, Register, Registration, VersionQuery},
+    harvest::{
+        Diff, DiffQuery, HarvestRequest, Life, LifeQuery, Source, SourceSettings, Target, TargetSettings, Versions,
+        VersionsQuery,
+    },
     health::{Health, HealthQuery},
     history::{Audit, AuditQuery, History, HistoryEntry, HistoryQuery},
     impact::{Impact, ImpactQuery},
@@ -53,15 +57,15 @@ impl FromServerFnError for Failure {
     }
 }
 
-/// Declares server functions whose bodies see `catalog`, `engine` and `viewer`.
+/// Declares server functions whose bodies see `catalog`, `engine`, `harvester` and `viewer`.
 macro_rules! ask_catalog {
-    (|$catalog:ident, $engine:ident, $viewer:ident| $($endpoint:literal => fn $name:ident($($argument:ident: $type:ty),*) -> $answer:ty $body:block)*) => {
+    (|$catalog:ident, $engine:ident, $harvester:ident, $viewer:ident| $($endpoint:literal => fn $name:ident($($argument:ident: $type:ty),*) -> $answer:ty $body:block)*) => {
         $(
             #[server(prefix = "/portal", endpoint = $endpoint, input = Json)]
             pub async fn $name($($argument: $type),*) -> Result<$answer, Failure> {
-                $crate::api::on_server(async move |$engine, $viewer| {
-                    #[allow(unused_variables, reason = "some bodies need only the engine")]
-                    let $catalog = &$engine.catalog;
+                $crate::api::on_server(async move |$harvester, $viewer| {
+                    #[allow(unused_variables, reason = "each body needs only one")]
+                    let ($catalog, $engine) = (&$harvester.engine.catalog, &$harvester.engine);
                     $body
                 })
                 .await
@@ -70,7 +74,7 @@ macro_rules! ask_catalog {
     };
 }
 
-ask_catalog! { |catalog, engine, viewer|
+ask_catalog! { |catalog, engine, harvester, viewer|
     "connections" => fn list_connections() -> Vec<ConnectionSummary> { catalog.connections(&viewer).await }
     "browse" => fn browse(query: BrowseQuery) -> Listing { catalog.browse(&viewer, &query).await }
     "search" => fn search(query: SearchQuery) -> Hits { catalog.search(&viewer, &query).await }
@@ -114,6 +118,19 @@ ask_catalog! { |catalog, engine, viewer|
     "run-script" => fn run_script(request: RunRequest) -> ScriptRun { engine.run_script(&viewer, request).await }
     "cancel-script-run" => fn cancel_script_run(id: String) -> () { engine.cancel_run(&viewer, &id).await }
 
+    "sources" => fn list_sources() -> Vec<Source> { harvester.sources(&viewer).await }
+    "source" => fn read_source(name: String) -> Source { harvester.source(&viewer, &name).await }
+    "put-source" => fn put_source(name: String, settings: SourceSettings) -> Source { harvester.put_source(&viewer, &name, settings).await }
+    "test-source" => fn test_source(settings: SourceSettings) -> String { harvester.test_source(&viewer, settings).await }
+    "delete-source" => fn delete_source(name: String) -> () { catalog.delete_source(&viewer, &name).await }
+    "harvest" => fn harvest(request: HarvestRequest) -> () { harvester.harvest(&viewer, request).await.map(drop) }
+    "versions" => fn list_versions(query: VersionsQuery) -> Versions { catalog.versions(&viewer, &query).await }
+    "diff" => fn compare_versions(query: DiffQuery) -> Diff { catalog.diff(&viewer, query).await }
+    "life" => fn read_life(query: LifeQuery) -> Life { catalog.life(&viewer, &query).await }
+    "targets" => fn list_targets() -> Vec<Target> { harvester.targets(&viewer).await }
+    "put-target" => fn put_target(name: String, settings: TargetSettings) -> () { harvester.put_target(&viewer, &name, settings).await }
+    "delete-target" => fn delete_target(name: String) -> () { harvester.delete_target(&viewer, &name).await }
+
     "curate" => fn curate(edit: Edit) -> () { catalog.curate(&viewer, edit).await.map(drop) }
     "curate-many" => fn curate_many(edit: BulkEdit) -> u32 { catalog.curate_many(&viewer, &edit).await }
     "roll-back" => fn roll_back(number: i64) -> () { catalog.roll_back(&viewer, number).await }
@@ -145,12 +162,12 @@ ask_catalog! { |catalog, engine, viewer|
 
 #[cfg(feature = "ssr")]
 pub async fn on_server<T>(
-    ask: impl AsyncFnOnce(catchment_engine::Engine, catchment_catalog::Viewer) -> catchment_model::Result<T>,
+    ask: impl AsyncFnOnce(catchment_harvest::Harvester, catchment_catalog::Viewer) -> catchment_model::Result<T>,
 ) -> Answer<T> {
     let response = use_context::<leptos_axum::ResponseOptions>();
     let viewer = use_context::<axum::http::request::Parts>().and_then(|mut request| request.extensions.remove());
     let answer = match use_context().zip(viewer) {
-        Some((engine, viewer)) => ask(engine, viewer).await,
+        Some((harvester, viewer)) => ask(harvester, viewer).await,
         None => Err(Error::Unauthenticated("sign in first".into())),
     };
     if let (Err(error), Some(response)) = (&answer, response) {

@@ -8,7 +8,9 @@ use catchment_model::{
     history::{Change, HistoryEntry, Retyped},
     lineage::WriterKind,
 };
-use icondata_lu::{LuColumns3, LuLink, LuMerge, LuPencil, LuSparkles, LuTerminal, LuTrash2, LuUndo2, LuUnlink};
+use icondata_lu::{
+    LuCircleX, LuColumns3, LuLink, LuMerge, LuPencil, LuSparkles, LuTerminal, LuTrash2, LuUndo2, LuUnlink,
+};
 use leptos::prelude::*;
 
 use crate::{
@@ -89,6 +91,7 @@ fn glyph(change: &Change) -> Glyph {
     match change {
         Change::Discovered | Change::Recreated => LuSparkles,
         Change::Dropped => LuTrash2,
+        Change::RunFailed | Change::ChecksFailed { .. } => LuCircleX,
         Change::Call { .. } => LuTerminal,
         Change::Merged => LuMerge,
         Change::EdgeBegan | Change::Correction { .. } => LuLink,
@@ -238,6 +241,8 @@ pub fn Deed(
             {of_node}
         }
         .into_any(),
+        Change::RunFailed => view! { "reported a failed run" {of_node} }.into_any(),
+        Change::ChecksFailed { checks } => view! { "reported that " {listed(checks)} {of_node} " failed" }.into_any(),
         Change::Administration { summary } => summary.into_any(),
         Change::Call { call } => view! { <CallLine call /> }.into_any(),
     }

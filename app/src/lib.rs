@@ -7,6 +7,7 @@ mod canvas;
 mod changes;
 mod curation;
 mod files;
+mod harvests;
 mod impact;
 mod pages;
 mod scripts;
@@ -48,6 +49,7 @@ pub fn App() -> impl IntoView {
                         <Route path=path!("/label") view=LabelPage />
                         <Route path=path!("/query") view=QueryPage />
                         <Route path=path!("/automations") view=scripts::AutomationsPage />
+                        <Route path=path!("/sources") view=harvests::SourcesPage />
                         <Route path=path!("/sql") view=SqlPage />
                         <Route path=path!("/upload") view=files::UploadPage />
                         <Route path=path!("/duplicates") view=DuplicatesPage />

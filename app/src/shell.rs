@@ -2,8 +2,8 @@
 
 use catchment_model::access::{Action, Identity};
 use icondata_lu::{
-    LuBookOpen, LuChevronDown, LuCode, LuHouse, LuKeyRound, LuLibrary, LuLogOut, LuMenu, LuMerge, LuScrollText,
-    LuSearch, LuSettings, LuTerminal, LuUpload, LuWaypoints,
+    LuBookOpen, LuChevronDown, LuCode, LuDatabaseZap, LuHouse, LuKeyRound, LuLibrary, LuLogOut, LuMenu, LuMerge,
+    LuScrollText, LuSearch, LuSettings, LuTerminal, LuUpload, LuWaypoints,
 };
 use leptos::{ev, html, prelude::*};
 use leptos_router::{
@@ -31,6 +31,13 @@ pub fn visit() -> Visit {
 /// Whether to offer something. The catalog checks again.
 pub fn may(action: Action) -> bool {
     expect_context::<StoredValue<Visit>>().read_value().identity.rights.allows(action)
+}
+
+/// Nothing further in this part of the page offers a change.
+pub fn offer_only_reading() {
+    let mut visit = visit();
+    visit.identity.rights.can = vec![Action::Read];
+    provide_context(StoredValue::new(visit));
 }
 
 fn visit_from_request() -> Visit {
@@ -103,6 +110,7 @@ fn Destinations() -> impl IntoView {
         {destination("/glossary", &["/label"], LuBookOpen, "Glossary")}
         {may(Action::Query).then(|| destination("/query", &[], LuTerminal, "Query"))}
         {destination("/automations", &[], LuScrollText, "Automations")}
+        {destination("/sources", &[], LuDatabaseZap, "Sources")}
         {destination("/sql", &[], LuCode, "SQL lineage")}
         {may(Action::Write).then(|| destination("/upload", &[], LuUpload, "Upload"))}
         {may(Action::Curate).then(|| destination("/duplicates", &[], LuMerge, "Duplicates"))}

@@ -6,6 +6,7 @@ mod m0001_catalog;
 mod m0002_queries;
 mod m0003_files;
 mod m0004_scripts;
+mod m0005_harvests;
 
 pub use sea_orm_migration::MigratorTrait;
 use sea_orm_migration::prelude::*;
@@ -19,6 +20,7 @@ impl MigratorTrait for Migrator {
             Box::new(m0002_queries::Migration),
             Box::new(m0003_files::Migration),
             Box::new(m0004_scripts::Migration),
+            Box::new(m0005_harvests::Migration),
         ]
     }
 }

@@ -35,7 +35,9 @@ pub fn SignInPage() -> impl IntoView {
 
 fn has_single_sign_on() -> bool {
     #[cfg(feature = "ssr")]
-    if let Some(catalog) = use_context::<catchment_engine::Engine>().map(|engine| engine.catalog.clone()) {
+    if let Some(catalog) =
+        use_context::<catchment_harvest::Harvester>().map(|harvester| harvester.engine.catalog.clone())
+    {
         return catalog.single_sign_on().is_some();
     }
     false

@@ -1,18 +1,14 @@
-use std::time::Duration;
-
 use catchment_model::scripts::{Export, PageQuery, RunReport, ScriptRun, ScriptRuns, ScriptState, Trigger};
 use icondata_lu::{LuBan, LuCircleCheck, LuCircleX, LuLoaderCircle, LuScrollText};
 use leptos::prelude::*;
 
 use crate::{
     api,
-    ui::{Badge, Card, Empty, NodeName, Notice, Pager, Time, Tone, capitalised, counted, loaded, span},
+    ui::{Badge, Card, Empty, NodeName, Notice, Pager, Time, Tone, capitalised, counted, loaded, poll, span},
     urls::Here,
 };
 
 const RUNS_A_PAGE: u32 = 10;
-/// How often the list is loaded again while a run is under way.
-const GLANCE: Duration = Duration::from_millis(500);
 
 #[component]
 pub fn Runs(script: String, started: RwSignal<u32>) -> impl IntoView {
@@ -24,12 +20,10 @@ pub fn Runs(script: String, started: RwSignal<u32>) -> impl IntoView {
     let again = move || {
         started.try_update(|count| *count += 1);
     };
-    Effect::new(move || {
-        let page = runs.get().and_then(Result::ok);
-        if page.is_some_and(|page| page.runs.iter().any(|run| run.state == ScriptState::Running)) {
-            let timer = set_timeout_with_handle(again, GLANCE).ok();
-            on_cleanup(move || timer.iter().for_each(TimeoutHandle::clear));
-        }
+    poll(started, move || {
+        runs.get()
+            .and_then(Result::ok)
+            .is_some_and(|page| page.runs.iter().any(|run| run.state == ScriptState::Running))
     });
     let page = move |ScriptRuns { runs, total }: ScriptRuns| {
         match total {

@@ -42,6 +42,8 @@ pub fn kind_glyph(kind: NodeKind) -> Glyph {
         NodeKind::Dashboard => LuLayoutDashboard,
         NodeKind::Report => LuChartColumn,
         NodeKind::Metric => LuGauge,
+        NodeKind::Attribute => LuTags,
+        NodeKind::Fact => LuSigma,
         NodeKind::MlModel => LuBrain,
         NodeKind::Service => LuServer,
         NodeKind::Endpoint => LuPlug,

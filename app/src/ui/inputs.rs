@@ -180,3 +180,12 @@ pub fn IconButton(
         </button>
     }
 }
+
+pub fn trimmed(text: RwSignal<String>) -> String {
+    text.read().trim().to_owned()
+}
+
+/// None if the field is left empty.
+pub fn given(text: RwSignal<String>) -> Option<String> {
+    Some(trimmed(text)).filter(|text| !text.is_empty())
+}

@@ -1,5 +1,7 @@
 //! Asking the server again after something has been changed.
 
+use std::time::Duration;
+
 use leptos::{prelude::*, task::spawn_local};
 use serde::{Serialize, de::DeserializeOwned};
 
@@ -22,6 +24,18 @@ where
 {
     let changes = expect_context::<Changes>();
     Resource::new(move || (query(), changes.0.get()), move |(query, _)| ask(query))
+}
+
+/// Counts up now and then, for as long as something is under way. What depends on the count is so loaded again.
+pub fn poll(looks: RwSignal<u32>, is_under_way: impl Fn() -> bool + 'static) {
+    const GLANCE: Duration = Duration::from_millis(500);
+    Effect::new(move || {
+        if is_under_way() {
+            let again = move || _ = looks.try_update(|count| *count += 1);
+            let timer = set_timeout_with_handle(again, GLANCE).ok();
+            on_cleanup(move || timer.iter().for_each(TimeoutHandle::clear));
+        }
+    });
 }
 
 /// A change on its way to the server.

@@ -47,6 +47,10 @@ pub fn linkable(sql: &str) -> &str {
     if sql.len() > LONGEST_BYTES { "" } else { sql }
 }
 
+pub fn source(name: &str) -> String {
+    with("/sources", &[("name", name)])
+}
+
 pub fn label(kind: LabelKind, name: &str) -> String {
     with("/label", &[("kind", kind.into()), ("name", name)])
 }

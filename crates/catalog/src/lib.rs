@@ -10,6 +10,7 @@ mod corrections;
 mod curation;
 mod draft;
 mod drawing;
+mod harvests;
 mod impact;
 mod labels;
 mod memory;
@@ -31,6 +32,7 @@ use std::{
 pub use access::{Viewer, Vouched, check_secret, generate_password, random_hex, read_secret};
 pub use calls::OpenCall;
 use catchment_model::Result;
+pub use harvests::{Extract, Ground, StoredSource};
 pub use impact::ImpactPages;
 use parking_lot::RwLock;
 pub use querying::SqlConnection;

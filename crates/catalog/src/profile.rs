@@ -126,11 +126,11 @@ impl Profile {
             Fact::Owners(owners) => self.notes.set(Aspect::Owners, owners.into())?,
             Fact::Tags(tags) => self.notes.set(Aspect::Tags, tags.into())?,
             Fact::Properties(properties) => self.notes.properties = properties,
-            Fact::Sql(sql) => self.sql = Some(sql).filter(|sql| !sql.text.is_empty()),
+            Fact::Sql(sql) => self.sql = Some(sql).filter(|sql| !sql.text.is_empty() || sql.stored_as.is_some()),
             Fact::Statistics(counts) => {
                 self.statistics = Some(counts).filter(|counts| *counts != Statistics::default())
             }
-            Fact::Facet { value: serde_json::Value::Null, .. } | Fact::Curated { .. } => {}
+            Fact::Facet { value: serde_json::Value::Null, .. } | Fact::Curated { .. } | Fact::Item(_) => {}
             Fact::Facet { name, value } => drop(self.facets.insert(name, value)),
         }
         Ok(())
@@ -169,6 +169,14 @@ impl Profile {
         if !columns.is_empty() {
             changes.push(Change::ColumnNotes { columns });
         }
+        let failing = |profile: &Self| -> BTreeSet<String> {
+            let name = |check: &Check| {
+                check.column.iter().fold(check.name.clone(), |name, column| format!("{name} ({column})"))
+            };
+            profile.checks.iter().filter(|check| !check.passed).map(name).collect()
+        };
+        let checks: Vec<String> = failing(new).difference(&failing(self)).cloned().collect();
+        changes.extend((!checks.is_empty()).then_some(Change::ChecksFailed { checks }));
         changes
     }
 }

@@ -9,8 +9,10 @@
 
 mod connections;
 mod files;
+mod loading;
 mod objects;
 mod querying;
+mod scanning;
 mod scripts;
 mod tables;
 mod turns;
@@ -23,8 +25,12 @@ use catchment_model::{
     Error, Result, Text,
     limits::{FILE_WORKERS, OPEN_CALLS, SCRIPT_WORKERS, SQL_WORKERS, SQL_WORKERS_A_USER},
 };
+pub use connections::is_loopback;
 pub use files::{Download, Incoming};
+pub use loading::{Load, parquet_of};
 pub use objects::ObjectsLocation;
+pub use querying::{off_thread, text_literal};
+pub use scripts::{in_words as schedule_in_words, next_run};
 use tokio::sync::Semaphore;
 pub use worker::{WORKER_COMMAND, serve as serve_as_worker};
 
@@ -93,8 +99,8 @@ impl Engine {
     }
 }
 
-/// Must precede the making of any HTTP client.
-#[expect(deprecated, reason = "the PostgreSQL driver brings ring already; a second provider adds minutes to a build")]
-fn choose_tls_provider() {
+/// Must precede the making of any TLS client.
+#[expect(deprecated, reason = "the PostgreSQL driver and the command line use ring, so all use one provider")]
+pub fn choose_tls_provider() {
     let _ = rustls::crypto::ring::default_provider().install_default();
 }

@@ -1,12 +1,16 @@
-//! Lineage as a graph: the index of current edges, the walk, and the canvas's layout. No I/O.
+//! Lineage as a graph: the index of current edges, the walk, diffs, and the canvas's layout. No I/O.
 
 mod arranging;
 mod bundling;
+mod cycles;
+mod diffs;
 mod index;
 pub mod layout;
 mod traversal;
 
 pub use arranging::arrange;
 pub use bundling::bundle;
+pub use cycles::cycles;
+pub use diffs::compare;
 pub use index::{Index, NodeId};
 pub use traversal::{Crossing, Level, Reached, Traversal};

@@ -2,5 +2,6 @@
 
 mod credentials;
 pub mod dbt;
+pub mod harvest;
 pub mod openlineage;
 pub mod sql_lineage;

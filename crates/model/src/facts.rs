@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 use strum::{FromRepr, IntoStaticStr};
 use utoipa::ToSchema;
 
-use crate::{curation::Aspect, naming::column_key};
+use crate::{curation::Aspect, harvest::Item, naming::column_key};
 
 /// Whose claim wins when writers disagree: the greatest. The numbers are stored.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, FromRepr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, FromRepr, Serialize)]
 #[repr(i32)]
 pub enum Authority {
     /// Seen by a reader, or announced by a run that has not succeeded.
@@ -37,6 +37,8 @@ pub enum Fact {
     ColumnTags(BTreeMap<String, Vec<String>>),
     /// What defines a view, or what a job runs.
     Sql(SqlText),
+    /// That a harvested source has it.
+    Item(Item),
     Checks(Vec<Check>),
     Statistics(Statistics),
     Properties(BTreeMap<String, String>),
@@ -71,7 +73,11 @@ impl Fact {
 
     /// Whether earlier values are kept. The rest differ from run to run, and only the latest matters.
     pub fn has_history(&self) -> bool {
-        !matches!(self, Self::Sql(_) | Self::Checks(_) | Self::Statistics(_) | Self::Properties(_) | Self::Facet { .. })
+        match self {
+            Self::Sql(sql) => sql.expression_id.is_some(),
+            Self::Checks(_) | Self::Statistics(_) | Self::Properties(_) | Self::Facet { .. } => false,
+            _ => true,
+        }
     }
 }
 
@@ -95,6 +101,13 @@ pub struct SqlText {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schema(ignore)]
     pub reported_with: Vec<i32>,
+    /// Of harvested SQL: a hash that ignores layout and comments.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub expression_id: Option<String>,
+    /// In the store, harvested SQL has this key among the expressions in place of its text. It is never shown.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(ignore)]
+    pub stored_as: Option<String>,
 }
 
 /// The latest outcome of a quality assertion.

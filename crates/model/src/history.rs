@@ -88,6 +88,12 @@ pub enum Change {
     ColumnNotes {
         columns: Vec<String>,
     },
+    /// A job's latest run failed.
+    RunFailed,
+    /// Quality checks that had not failed before did.
+    ChecksFailed {
+        checks: Vec<String>,
+    },
     /// A change to users, personas, tokens, connections, owners, definitions or rules. It belongs to no node.
     Administration {
         summary: String,

@@ -10,6 +10,7 @@ pub mod diagram;
 pub mod facts;
 pub mod files;
 pub mod formats;
+pub mod harvest;
 pub mod health;
 pub mod history;
 pub mod impact;

@@ -162,3 +162,21 @@ pub const SCRIPT_EXPORTS: usize = 16;
 pub const SCRIPT_WORKERS: usize = 2;
 /// Runs under way or waiting; more are answered with 503.
 pub const OPEN_RUNS: u64 = 256;
+
+/// The files sent with one harvest or check.
+pub const HARVEST_BYTES: usize = 512 << 20;
+/// Sources in one harvest.
+pub const HARVEST_SOURCES: usize = 50;
+/// Unread parts, problems and cycles that a version lists, of each.
+pub const HARVEST_NOTES: usize = 100;
+/// How often a source is asked before a passing fault fails the harvest.
+pub const SOURCE_TRIES: u32 = 4;
+/// How long a source or a target may take over one request.
+pub const REMOTE_TIME: Duration = Duration::from_secs(5 * 60);
+/// One reply of MicroStrategy or of a target.
+pub const REMOTE_REPLY_BYTES: usize = 64 << 20;
+/// Nodes followed downstream of one change in a diff or a check, and how many of them are listed.
+pub const DOWNSTREAM_NODES: usize = 100_000;
+pub const LISTED_DOWNSTREAM: usize = 50;
+/// The wait before a failed delivery is tried again doubles up to this.
+pub const LONGEST_RETRY_WAIT: Duration = Duration::from_secs(60 * 60);

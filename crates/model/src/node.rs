@@ -34,6 +34,10 @@ pub enum NodeKind {
     Dashboard,
     Report,
     Metric,
+    /// A BI tool's name for a way to slice its metrics.
+    Attribute,
+    /// A BI tool's name for a column that its metrics add up.
+    Fact,
     MlModel,
     Service,
     Endpoint,
@@ -59,7 +63,7 @@ impl NodeKind {
 }
 
 /// Enough of a node to name it and link to it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 pub struct NodeLink {
     pub reference: Text,
     pub name: Text,

@@ -38,7 +38,7 @@ pub enum WriterIdentity {
 }
 
 /// A node's place in [`Nodes`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub struct Slot(usize);
 
 impl Slot {
@@ -65,6 +65,14 @@ impl Nodes {
     /// In the order of their slots.
     pub fn reports(&self) -> &[NodeReport] {
         &self.reports
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (Slot, &NodeReport)> {
+        (0..).map(Slot).zip(&self.reports)
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = (Slot, &mut NodeReport)> {
+        (0..).map(Slot).zip(&mut self.reports)
     }
 
     pub fn into_reports(self) -> Vec<NodeReport> {

@@ -214,6 +214,9 @@ pub struct Output {
     pub temporary: bool,
     /// The columns written, in order.
     pub columns: Vec<Text>,
+    /// The types of those that the statement declares or casts.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub types: BTreeMap<Text, String>,
     /// There are further columns, which are not known: a `*` covers a table of unknown schema.
     pub open: bool,
     /// The tables from which those further columns are copied under their own names.

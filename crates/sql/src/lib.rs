@@ -29,6 +29,7 @@ use sqlparser::tokenizer::Location;
 pub use self::{
     bridge::end_to_end,
     schemas::{KnownTables, Schemas},
+    syntax::essence,
 };
 use self::{budget::Budget, session::Session};
 

@@ -7,6 +7,11 @@ use catchment_model::{naming::Path, sql::TableName};
 pub trait Schemas {
     /// The table's columns in order, or None if they are not known. A nested field may be listed as `parent.child`.
     fn columns(&self, table: &TableName) -> Option<Vec<String>>;
+
+    /// Whether these are the columns from before the script, so that its `ALTER TABLE` can be followed.
+    fn are_from_before(&self) -> bool {
+        false
+    }
 }
 
 /// Knows no tables.

@@ -36,7 +36,7 @@ pub struct Shape {
     /// It has no other columns.
     pub closed: bool,
     pub temporary: bool,
-    /// The script created it, so what later statements do to its columns is followed.
+    /// The script created it, or it is known as it stood before, so what later statements do to its columns is followed.
     pub is_made_here: bool,
 }
 
@@ -111,10 +111,10 @@ impl<'a> Session<'a> {
             let columns = self.without_defaults(table).find_map(|name| self.schemas.columns(&name));
             let temporary = self.is_temporary(table);
             Shape {
+                is_made_here: columns.is_some() && self.schemas.are_from_before(),
                 closed: columns.is_some(),
                 columns: top_level(&columns.unwrap_or_default()),
                 temporary,
-                is_made_here: false,
             }
         })
     }

@@ -15,6 +15,7 @@ pub struct ServerArgs {
     url: String,
 }
 
+#[derive(Clone)]
 pub struct Client {
     agent: Agent,
     url: String,

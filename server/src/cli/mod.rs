@@ -2,6 +2,7 @@
 
 mod admin;
 mod client;
+mod harvests;
 mod import;
 mod lineage;
 mod query;
@@ -9,7 +10,7 @@ mod serve;
 mod sql;
 mod upload;
 
-use std::path::PathBuf;
+use std::{path::PathBuf, process::ExitCode};
 
 use catchment_catalog::Location;
 
@@ -31,14 +32,23 @@ pub enum Command {
     Query(query::Args),
     /// Send a file to a server, and register a table over it
     Upload(upload::Args),
+    /// Read sources, and record what they hold as a version
+    Harvest(harvests::harvest::Args),
+    /// Print what differs between two versions of a source
+    Diff(harvests::diff::Args),
+    /// Print what changed SQL files or a dbt project would break
+    Check(harvests::check::Args),
     /// Do a server's jobs. The server starts these itself
     #[command(name = catchment_engine::WORKER_COMMAND, hide = true)]
     Worker,
 }
 
 impl Command {
-    pub fn run(self) -> anyhow::Result<()> {
-        match self {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        let done = match self {
+            Self::Harvest(args) => return harvests::harvest::run(args),
+            Self::Check(args) => return Ok(harvests::check::run(args)),
+            Self::Diff(args) => harvests::diff::run(args),
             Self::Serve(args) => on_runtime(serve::run(args)),
             Self::Admin(command) => on_runtime(command.run()),
             Self::Import(args) => import::run(args),
@@ -47,7 +57,8 @@ impl Command {
             Self::Query(args) => query::run(args),
             Self::Upload(args) => upload::run(args),
             Self::Worker => start_logging().and_then(|()| Ok(catchment_engine::serve_as_worker()?)),
-        }
+        };
+        done.map(|()| ExitCode::SUCCESS)
     }
 }
 

@@ -6,6 +6,7 @@ use anyhow::Context;
 use axum::serve::ListenerExt;
 use catchment_catalog::{Catalog, Location, ServerLock};
 use catchment_engine::{Engine, ObjectsLocation, Settings};
+use catchment_harvest::Harvester;
 use catchment_model::limits::{STATEMENT_SECONDS, WORKER_MEBIBYTES};
 use tokio::{net::TcpListener, signal};
 
@@ -51,9 +52,10 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
         statement_time: Duration::from_secs(args.statement_timeout.into()),
     };
     let engine = Engine::open(catalog.clone(), settings).await?;
-    let sign_ins = if args.demo { demo::install(&engine).await? } else { Vec::new() };
+    let harvester = Harvester::new(engine.clone());
+    let sign_ins = if args.demo { demo::install(&harvester).await? } else { Vec::new() };
     let setup = catalog.offer_setup().await?;
-    let router = http::router(engine.clone());
+    let router = http::router(harvester.clone());
 
     let url = browsable(listener.local_addr()?);
     println!("Catchment is at {url}");
@@ -68,6 +70,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
     tokio::spawn(async move { catalog.keep_up().await });
     tokio::spawn(async move { engine.keep_up().await });
+    tokio::spawn(async move { harvester.keep_up().await });
     let serving = axum::serve(listener, router.into_make_service()).with_graceful_shutdown(stop_signal());
     tokio::select! {
         served = tokio::spawn(serving.into_future()) => served??,

@@ -1,13 +1,14 @@
-//! A sample company, ACME. Its catalog is made as any other would be: by statements, files and a script that run here,
+//! A sample company, ACME. Its catalog is made as any other would be: by statements, files, a script and harvests that run here,
 //! and by a week of OpenLineage events from the pipelines that run elsewhere.
 
 mod events;
+mod harvests;
 mod stewardship;
 mod warehouse;
 
 use anyhow::ensure;
 use catchment_catalog::{Viewer, generate_password};
-use catchment_engine::Engine;
+use catchment_harvest::Harvester;
 use catchment_intake::openlineage::observe;
 use catchment_model::{
     Timestamp,
@@ -26,13 +27,13 @@ pub struct SignIn {
 }
 
 /// Fills an empty store. On each start it gives the demo's users new passwords.
-pub async fn install(engine: &Engine) -> anyhow::Result<Vec<SignIn>> {
-    let catalog = &engine.catalog;
+pub async fn install(harvester: &Harvester) -> anyhow::Result<Vec<SignIn>> {
+    let catalog = &harvester.engine.catalog;
     let admin = catalog.operator().await?;
     if !catalog.personas(&admin)?.contains_key(ANALYST) {
         let is_unused = catalog.connections(&admin).await?.is_empty() && !catalog.admin_can_sign_in();
         ensure!(is_unused, "--demo needs a store that is not in use; give it another --data");
-        fill(engine, &admin).await?;
+        fill(harvester, &admin).await?;
     }
     let users = [
         ("admin", "admin", vec!["team:platform".to_owned()], "sees and does everything"),
@@ -59,8 +60,8 @@ pub async fn install(engine: &Engine) -> anyhow::Result<Vec<SignIn>> {
     Ok(sign_ins)
 }
 
-async fn fill(engine: &Engine, admin: &Viewer) -> anyhow::Result<()> {
-    let catalog = &engine.catalog;
+async fn fill(harvester: &Harvester, admin: &Viewer) -> anyhow::Result<()> {
+    let catalog = &harvester.engine.catalog;
     let company = events::Company::acme()?;
     for (name, system) in &company.systems {
         let settings = ConnectionSettings {
@@ -75,7 +76,8 @@ async fn fill(engine: &Engine, admin: &Viewer) -> anyhow::Result<()> {
         let observations = night.iter().map(|event| observe(event.to_string().as_bytes())).collect::<Result<_, _>>()?;
         catalog.record(admin, observations).await?.into_iter().collect::<Result<(), _>>()?;
     }
-    warehouse::build(engine, admin).await?;
+    warehouse::build(&harvester.engine, admin).await?;
+    harvests::deploy(harvester, admin).await?;
     stewardship::curate(catalog, admin).await?;
     let persona = |connections: &[&str], can: &[Action]| Persona {
         connections: connections.iter().map(ToString::to_string).collect(),

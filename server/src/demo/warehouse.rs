@@ -23,11 +23,7 @@ pub async fn build(engine: &Engine, admin: &Viewer) -> anyhow::Result<()> {
             )
             .await?;
     }
-    for sql in include_str!("warehouse.sql").split_terminator(";\n") {
-        engine
-            .execute(admin, QueryRequest { connection: "acme".into(), sql: sql.into(), ..QueryRequest::default() })
-            .await?;
-    }
+    run_script(engine, admin, include_str!("warehouse.sql")).await?;
     let table = Some("scratch.uploads.admin_supplier_price_sheet".into());
     let upload = Upload { connection: "scratch".into(), name: "blue-harbor-quotes.csv".into(), table };
     engine.upload(admin, upload, ReadOptions::default(), stream::iter([Ok(price_sheet().into())]).boxed()).await?;
@@ -48,6 +44,15 @@ pub async fn build(engine: &Engine, admin: &Viewer) -> anyhow::Result<()> {
     let (reference, table) =
         (report.exports[0].link.reference.to_string(), "scratch.uploads.admin_supplier_margin_by_category".into());
     engine.register(admin, Register { reference, table, ..Register::default() }).await?;
+    Ok(())
+}
+
+pub async fn run_script(engine: &Engine, admin: &Viewer, script: &str) -> anyhow::Result<()> {
+    for sql in script.split_terminator(";\n").map(str::trim) {
+        engine
+            .execute(admin, QueryRequest { connection: "acme".into(), sql: sql.into(), ..QueryRequest::default() })
+            .await?;
+    }
     Ok(())
 }
 

@@ -9,12 +9,16 @@ use axum::{
 use catchment_catalog::{Catalog, Viewer};
 use catchment_model::{Error, Result};
 
-use super::{Problem, assets, body, is_page, sign_in};
+use super::{Problem, assets, body, is_page, sign_in, versions};
 
 pub async fn guard(State(catalog): State<Catalog>, request: Request, next: Next) -> Response {
     let mut request = body::lingering(request);
     let mut response = match admit(&catalog, &mut request).await {
-        Ok(()) => next.run(request).await,
+        Ok(()) => match versions::resolve(&catalog, &mut request).await {
+            Ok(None) => next.run(request).await,
+            Ok(Some(redirect)) => redirect,
+            Err(error) => Problem::from(error).into_response(),
+        },
         Err(Error::Unauthenticated(_)) if request.method() == Method::GET && is_page(request.uri().path()) => {
             let wanted = request.uri().path_and_query().map_or("/", |wanted| wanted.as_str());
             Redirect::to(&catchment_app::urls::sign_in(wanted)).into_response()

@@ -1,4 +1,4 @@
-//! The routes. Each decodes a request, calls the catalog or the engine and encodes its answer; no rule lives here.
+//! The routes. Each decodes a request, calls the catalog, the engine or the harvester and encodes its answer; no rule lives here.
 
 mod api;
 mod assets;
@@ -11,22 +11,23 @@ mod portal;
 mod problem;
 mod sign_in;
 mod single_sign_on;
+mod versions;
 
 pub use api::{BatchReply, DbtProject, QueryReply};
 use axum::{Router, extract::DefaultBodyLimit, middleware};
-use catchment_engine::Engine;
+use catchment_harvest::Harvester;
 use catchment_model::limits::SMALL_BODY_BYTES;
 pub use problem::Problem;
 use tower_http::{CompressionLevel, catch_panic::CatchPanicLayer, compression::CompressionLayer};
 
-pub fn router(engine: Engine) -> Router {
-    let pages = portal::routes(engine.clone()).merge(assets::routes());
-    api::routes(engine.clone())
+pub fn router(harvester: Harvester) -> Router {
+    let pages = portal::routes(harvester.clone()).merge(assets::routes());
+    api::routes(harvester.clone())
         .merge(pages.layer(CompressionLayer::new().quality(CompressionLevel::Precise(3))))
         .method_not_allowed_fallback(problem::wrong_method)
         .layer((
             CatchPanicLayer::custom(problem::panicked),
-            middleware::from_fn_with_state(engine.catalog.clone(), guard::guard),
+            middleware::from_fn_with_state(harvester.engine.catalog.clone(), guard::guard),
             DefaultBodyLimit::max(SMALL_BODY_BYTES),
         ))
 }

@@ -8,16 +8,16 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use catchment_app::{App, document};
-use catchment_engine::Engine;
+use catchment_harvest::Harvester;
 use catchment_model::limits::SMALL_BODY_BYTES;
 use leptos::prelude::{LeptosOptions, provide_context};
 use leptos_axum::{LeptosRoutes, generate_route_list};
 
 use super::{Problem, body, is_page};
 
-pub fn routes(engine: Engine) -> Router {
+pub fn routes(harvester: Harvester) -> Router {
     let options = LeptosOptions::builder().output_name("catchment").build();
-    let context = move || provide_context(engine.clone());
+    let context = move || provide_context(harvester.clone());
     let page = {
         let options = options.clone();
         move || document(options.clone())

@@ -14,6 +14,7 @@ mod engines;
 mod facets;
 mod file_reading;
 mod files;
+mod harvests;
 mod health;
 mod identity;
 mod impact;

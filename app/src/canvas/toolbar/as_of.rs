@@ -1,10 +1,14 @@
 use std::time::Duration;
 
-use catchment_model::Timestamp;
+use catchment_model::{
+    Timestamp,
+    harvest::{Version, VersionsQuery},
+};
 use icondata_lu::LuHistory;
-use leptos::{ev::SubmitEvent, prelude::*};
+use leptos::{ev::SubmitEvent, prelude::*, task::spawn_local};
 
 use crate::{
+    api,
     ui::{Field, Popover, exact},
     urls::Here,
 };
@@ -32,6 +36,20 @@ pub fn AsOfMenu(#[prop(optional)] compares: bool) -> impl IntoView {
             here.go(&here.but(&[("as_of", &as_of), ("compare", &compare), ("offset", "")]));
             close.run(());
         };
+        let versions = RwSignal::new(Vec::new());
+        spawn_local(async move {
+            drop(versions.try_set(
+                api::list_versions(VersionsQuery::default()).await.map(|page| page.versions).unwrap_or_default(),
+            ))
+        });
+        // A version's moment is finer than the field can hold.
+        let choose = move |which: usize| {
+            Callback::new(move |moment: String| {
+                let mut both = ["as_of", "compare"].map(|name| here.get(name));
+                both[which] = moment;
+                apply(both);
+            })
+        };
         let submit = move |event: SubmitEvent| {
             event.prevent_default();
             // A browser leaves out seconds that are zero.
@@ -42,8 +60,8 @@ pub fn AsOfMenu(#[prop(optional)] compares: bool) -> impl IntoView {
         };
         view! {
             <form class="flex flex-col gap-3 p-3" on:submit=submit>
-                <MomentField label="As of (UTC)" value=typed[0] />
-                {compares.then(|| view! { <MomentField label="Compare with (UTC)" value=typed[1] /> })}
+                <MomentField label="As of (UTC)" value=typed[0] versions on_version=choose(0) />
+                {compares.then(|| view! { <MomentField label="Compare with (UTC)" value=typed[1] versions on_version=choose(1) /> })}
                 <div class="flex justify-end gap-2">
                     <button type="button" class="button" on:click=move |_| apply(Default::default())>"Back to now"</button>
                     <button class="button button-primary">"Apply"</button>
@@ -57,7 +75,13 @@ pub fn AsOfMenu(#[prop(optional)] compares: bool) -> impl IntoView {
 }
 
 #[component]
-fn MomentField(label: &'static str, value: RwSignal<String>) -> impl IntoView {
+fn MomentField(
+    label: &'static str,
+    value: RwSignal<String>,
+    versions: RwSignal<Vec<Version>>,
+    on_version: Callback<String>,
+) -> impl IntoView {
+    let option = |version: Version| view! { <option value=version.as_of.to_string()>{format!("{} of {}", version.version_id, version.source)}</option> };
     let shortcut = move |(name, seconds): (&'static str, u64)| {
         let set = move |_| value.set(field_value(Timestamp::now().minus(Duration::from_secs(seconds))));
         view! { <button type="button" class="link" on:click=set>{name}</button> }
@@ -66,6 +90,10 @@ fn MomentField(label: &'static str, value: RwSignal<String>) -> impl IntoView {
         <div role="group" aria-label=label.replace(" (UTC)", "") class="flex flex-col gap-1">
             <Field label><input class="field" type="datetime-local" step="1" max="9999-12-31T23:59:59" bind:value=value /></Field>
             <div class="flex justify-between text-xs">{SPANS.map(shortcut)}</div>
+            <select aria-label="Version" class="field px-1.5" hidden=move || versions.read().is_empty() on:change:target=move |event| on_version.run(event.target().value())>
+                <option value="">"Or a harvested version…"</option>
+                {move || versions.get().into_iter().map(option).collect_view()}
+            </select>
         </div>
     }
 }

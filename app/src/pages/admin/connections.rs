@@ -1,13 +1,14 @@
 use catchment_model::{
     connection::{ConnectionSettings, ConnectionSummary, EMBEDDED, POSTGRES, SqlSettings, TRINO},
+    harvest::Login,
     naming::Platform,
 };
 use leptos::prelude::*;
 
-use super::{Editing, dialog, list_cell, name_cell, new_button, trimmed};
+use super::{Editing, dialog, list_cell, name_cell, new_button};
 use crate::{
     api,
-    ui::{Card, Checkbox, Dialog, NamesField, Table, Task, TextField, grouped, loaded, watch},
+    ui::{Card, Checkbox, Dialog, LoginFields, NamesField, Table, Task, TextField, grouped, loaded, trimmed, watch},
 };
 
 #[component]
@@ -66,9 +67,7 @@ fn ConnectionForm(name: String, settings: ConnectionSettings, editing: Editing<C
 
 #[derive(Clone, Copy)]
 struct SqlFields {
-    url: RwSignal<String>,
-    user: RwSignal<String>,
-    password: RwSignal<String>,
+    login: LoginFields,
     schema: RwSignal<String>,
     catalogs: RwSignal<Vec<String>>,
     read_only: RwSignal<bool>,
@@ -76,23 +75,23 @@ struct SqlFields {
 
 impl SqlFields {
     fn new(SqlSettings { url, user, password, catalogs, schema, read_only }: SqlSettings) -> Self {
-        let [url, user, password, schema] =
-            [url, user, password, schema].map(|text| RwSignal::new(text.unwrap_or_default()));
-        Self { url, user, password, schema, catalogs: RwSignal::new(catalogs), read_only: RwSignal::new(read_only) }
+        let (login, schema) =
+            (LoginFields::new(Login { url, user, password }), RwSignal::new(schema.unwrap_or_default()));
+        Self { login, schema, catalogs: RwSignal::new(catalogs), read_only: RwSignal::new(read_only) }
     }
 
     fn settings(self, kind: &str) -> SqlSettings {
-        let [url, user, password, schema] =
-            [self.url, self.user, self.password, self.schema].map(|text| Some(trimmed(text)));
+        let Login { url, user, password } = self.login.value();
         let local = SqlSettings {
             catalogs: self.catalogs.get(),
-            schema,
+            schema: Some(trimmed(self.schema)),
             read_only: self.read_only.get(),
             ..SqlSettings::default()
         };
         match kind {
             EMBEDDED => local,
-            POSTGRES | TRINO => SqlSettings { url, user, password, ..local },
+            // An empty URL stops the connection from running SQL.
+            POSTGRES | TRINO => SqlSettings { url: Some(url.unwrap_or_default()), user, password, ..local },
             _ => SqlSettings::default(),
         }
     }
@@ -107,17 +106,8 @@ impl SqlFields {
             ),
             _ => return None,
         };
-        let server = url_hint.map(|hint| {
-            view! {
-                <TextField label="URL" value=self.url hint />
-                <div class="grid grid-cols-2 gap-3">
-                    <TextField label="User" value=self.user />
-                    <TextField label="Password" value=self.password hint="Where it is: env:NAME or file:PATH." />
-                </div>
-            }
-        });
         Some(view! {
-            {server}
+            {url_hint.map(|hint| self.login.view(hint, None))}
             {catalogs_hint.map(|hint| view! { <NamesField label="Catalogs" value=self.catalogs hint /> })}
             <TextField label="Default schema" value=self.schema />
             <Checkbox label="Read-only: refuse every write" value=self.read_only />

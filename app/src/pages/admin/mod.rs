@@ -5,6 +5,7 @@ mod connections;
 mod owners;
 mod personas;
 mod single_sign_on;
+mod targets;
 mod users;
 
 use catchment_model::access::Action;
@@ -17,11 +18,12 @@ use crate::{
     urls::{self, Here},
 };
 
-const TABS: [(&str, &str); 6] = [
+const TABS: [(&str, &str); 7] = [
     ("", "Users"),
     ("personas", "Personas"),
     ("owners", "Owners"),
     ("connections", "Connections"),
+    ("targets", "Push targets"),
     ("sign-on", "Single sign-on"),
     ("audit", "Audit log"),
 ];
@@ -45,6 +47,7 @@ pub fn AdminPage() -> impl IntoView {
         "personas" => view! { <personas::Personas /> }.into_any(),
         "owners" => view! { <owners::Owners /> }.into_any(),
         "connections" => view! { <connections::Connections /> }.into_any(),
+        "targets" => view! { <targets::Targets /> }.into_any(),
         "sign-on" => view! { <single_sign_on::SignOn /> }.into_any(),
         "audit" => view! { <audit::AuditLog /> }.into_any(),
         _ => view! { <users::Users /> }.into_any(),
@@ -103,8 +106,4 @@ fn dialog<T: Clone + Send + Sync + 'static, V: IntoView + 'static>(
     form: impl Fn(String, T) -> V + Send + 'static,
 ) -> impl IntoView {
     move || editing.get().map(|(name, thing)| untrack(|| form(name, thing)))
-}
-
-fn trimmed(text: RwSignal<String>) -> String {
-    text.read().trim().to_owned()
 }

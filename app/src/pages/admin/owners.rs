@@ -4,10 +4,10 @@ use catchment_model::{labels::LabelKind, ownership::OwnerSettings};
 use icondata_lu::LuUsers;
 use leptos::prelude::*;
 
-use super::{Editing, dialog, list_cell, name_cell, new_button, trimmed};
+use super::{Editing, dialog, list_cell, name_cell, new_button};
 use crate::{
     api,
-    ui::{Card, Checkbox, DeleteButton, Dialog, Empty, NamesField, Table, Task, TextField, loaded, watch},
+    ui::{Card, Checkbox, DeleteButton, Dialog, Empty, NamesField, Table, Task, TextField, loaded, trimmed, watch},
 };
 
 #[component]

@@ -4,10 +4,10 @@ use catchment_model::{
 };
 use leptos::prelude::*;
 
-use super::{Editing, dialog, list_cell, name_cell, new_button, trimmed};
+use super::{Editing, dialog, list_cell, name_cell, new_button};
 use crate::{
     api,
-    ui::{Card, Checkbox, DeleteButton, Dialog, NamesField, Table, Task, TextField, counted, loaded, watch},
+    ui::{Card, Checkbox, DeleteButton, Dialog, NamesField, Table, Task, TextField, counted, loaded, trimmed, watch},
 };
 
 const ACTIONS: [(Action, &str); 6] = [

@@ -5,11 +5,11 @@ use catchment_model::{
 use icondata_lu::LuTrash2;
 use leptos::{ev::SubmitEvent, prelude::*};
 
-use super::{trimmed, users::PersonaChoice};
+use super::users::PersonaChoice;
 use crate::{
     api,
     shell::visit,
-    ui::{Card, CopyButton, IconButton, NamesField, Task, TextField, loaded, watch},
+    ui::{Card, CopyButton, IconButton, NamesField, Task, TextField, loaded, trimmed, watch},
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -4,11 +4,11 @@ use catchment_model::{
 };
 use leptos::prelude::*;
 
-use super::{Editing, dialog, list_cell, name_cell, new_button, trimmed};
+use super::{Editing, dialog, list_cell, name_cell, new_button};
 use crate::{
     api,
     pages::account::Tokens,
-    ui::{Card, Choice, DeleteButton, Dialog, NamesField, Table, Task, TextField, loaded, watch},
+    ui::{Card, Choice, DeleteButton, Dialog, NamesField, Table, Task, TextField, loaded, trimmed, watch},
     urls::Here,
 };
 

@@ -9,7 +9,7 @@ use leptos::prelude::*;
 use crate::{
     curation::LabelBadge,
     ui::{Banner, CopyButton, Icon, NodeName, Tabs, Time, TroubleBadge, capitalised, kind_glyph},
-    urls,
+    urls::{self, Here},
 };
 
 #[component]
@@ -23,7 +23,9 @@ pub fn Header(summary: Summary, tab: Memo<String>) -> impl IntoView {
     );
     let tabs = [("", "Overview"), ("lineage", "Lineage"), ("impact", "Impact")].into_iter();
     let tabs = tabs.chain(query_availability.available.then_some(("rows", "Rows")));
-    let tabs: Vec<_> = tabs.map(|(tab, label)| (tab, label, urls::node_tab(&link.reference, tab))).collect();
+    let as_of = Here::new().get("as_of");
+    let address = |tab| urls::with("/node", &[("ref", &link.reference), ("tab", tab), ("as_of", &as_of)]);
+    let tabs: Vec<_> = tabs.map(|(tab, label)| (tab, label, address(tab))).collect();
     let written = last_written.map(|LastWrite { at, by }| {
         view! {
             <span class="flex min-w-0 items-center gap-1.5">

@@ -10,12 +10,12 @@ mod rows;
 mod runs;
 mod side;
 
-use catchment_model::{diagram::Subject, record::FetchQuery};
+use catchment_model::{Timestamp, diagram::Subject, record::FetchQuery};
 use leptos::prelude::*;
 
 use self::{header::Header, overview::Overview};
 use crate::{
-    api,
+    api::{self, Failure},
     canvas::Canvas,
     impact::NodeImpact,
     ui::{if_loaded, loaded, watch},
@@ -26,12 +26,25 @@ use crate::{
 pub fn NodePage() -> impl IntoView {
     let here = Here::new();
     let (reference, tab) = (here.text("ref"), here.text("tab"));
-    let query = move || FetchQuery { reference: reference.get(), ..FetchQuery::default() };
+    let as_of = here.parsed::<Timestamp>("as_of");
+    // The canvas and the impact choose their own moments, at which the node need not have been there.
+    let query = move || FetchQuery {
+        reference: reference.get(),
+        as_of: as_of.get().filter(|_| tab.read().is_empty()),
+        depth: None,
+    };
+    let fetch = move |query| {
+        let is_readable = untrack(|| here.value::<Timestamp>("as_of"));
+        async move {
+            is_readable.map_err(Failure)?;
+            api::fetch(query).await
+        }
+    };
     let content = move || match tab.read().as_str() {
         "lineage" => view! { <Canvas subject=Signal::derive(move || Subject::Node(reference.get())) /> }.into_any(),
         "impact" => view! { <NodeImpact reference /> }.into_any(),
         "rows" => view! { <rows::Sample reference /> }.into_any(),
-        _ => loaded(watch(query, api::fetch), |record| view! { <Overview record /> }),
+        _ => loaded(watch(query, fetch), move |record| view! { <Overview record as_of=as_of.get() /> }),
     };
     view! {
         {if_loaded(watch(query, api::summarise), move |summary| view! { <Header summary tab /> })}

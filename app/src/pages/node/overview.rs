@@ -1,5 +1,5 @@
 use catchment_model::{
-    NodeKind,
+    NodeKind, Timestamp,
     access::Action,
     curation::Aspect,
     facts::{Check, SqlText},
@@ -15,13 +15,20 @@ use super::{
 use crate::{
     curation::{CorrectionDialog, Editor},
     files::{FileCards, RegistrationNotice},
+    harvests::LifeCard,
     scripts::ScriptCards,
-    shell::may,
-    ui::{Badge, Card, CopyButton, Markdown, NodeName, Notice, Sql, Table, Time, Tone},
+    shell::{may, offer_only_reading},
+    ui::{Badge, Card, CopyButton, Markdown, NodeName, Notice, Sql, Table, Time, Tone, exact},
+    urls,
 };
 
 #[component]
-pub fn Overview(record: Record) -> impl IntoView {
+pub fn Overview(record: Record, as_of: Option<Timestamp>) -> impl IntoView {
+    let past = as_of.map(|moment| {
+        offer_only_reading();
+        let now = urls::node(&record.link.reference);
+        view! { <Notice tone=Tone::Accent>{format!("This is as the catalog knew it at {}. ", exact(moment))}<a class="link" href=now>"Back to now"</a></Notice> }
+    });
     let (reference, is_job) = (record.link.reference.to_string(), record.link.kind.is_process());
     let (notes, correcting) = (StoredValue::new(record.notes.clone()), RwSignal::new(None));
     let [description, documents] =
@@ -38,6 +45,7 @@ pub fn Overview(record: Record) -> impl IntoView {
     view! {
                     <div class="grid w-full max-w-[88rem] grid-cols-1 items-start gap-4 p-4 md:p-6 lg:grid-cols-[minmax(0,1fr)_18rem]">
                         <div class="flex min-w-0 flex-col gap-4">
+                            {past}
                             {record.retired.clone().map(|retired| view! { <Retirement retired /> })}
                             {record
                                 .notes
@@ -50,7 +58,8 @@ pub fn Overview(record: Record) -> impl IntoView {
                                             <Markdown text />
                                         </Notice>
                                     }
-                                })} <HealthNotices reference=reference.clone() />
+                                })}
+                            {as_of.is_none().then(|| view! { <HealthNotices reference=reference.clone() /> })}
         {is_registered.then(|| view! { <RegistrationNotice reference=reference.clone() /> })}
             <Card title="Description" action=move || description.button()>
                                 <div class="px-4 py-3">
@@ -87,7 +96,9 @@ pub fn Overview(record: Record) -> impl IntoView {
                                             </div>
                                         </Card>
                                     }
-                                })} <LineageCard record=record.clone() correcting /> <HistoryCard subject=record.link.clone() />
+                                })} <LineageCard record=record.clone() correcting />
+                            <LifeCard reference=reference.clone() />
+                            <HistoryCard subject=record.link.clone() />
                         </div>
                         <Side record notes />
                     </div>

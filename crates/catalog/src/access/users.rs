@@ -27,6 +27,16 @@ impl Catalog {
         self.directory.read().accounts.get(name).map(|account| account.viewer.clone())
     }
 
+    /// Nobody, with a persona's present rights: what a push target sees as.
+    pub fn viewer_with_persona(&self, persona: &str) -> Result<Viewer> {
+        let rights = self.directory.read().personas.get(persona).cloned();
+        let user = User { persona: persona.to_owned(), ..User::default() };
+        Ok(Viewer::new(
+            user,
+            rights.ok_or_else(|| Error::Invalid(format!("persona: there is none named {persona:?}")))?,
+        ))
+    }
+
     pub fn users(&self, viewer: &Viewer) -> Result<Vec<User>> {
         viewer.require(Action::Admin)?;
         Ok(self.directory.read().accounts.values().map(|account| account.viewer.identity().user.clone()).collect())

@@ -38,8 +38,17 @@ impl Viewer {
 
     /// The same user with the same reach, noting down what their own work did.
     pub(crate) fn as_recorder(&self) -> Self {
+        self.with_only(Action::Ingest)
+    }
+
+    /// The same user with the same reach, looking up what their harvest needs and is about.
+    pub(crate) fn as_reader(&self) -> Self {
+        self.with_only(Action::Read)
+    }
+
+    fn with_only(&self, action: Action) -> Self {
         let Identity { user, rights } = self.identity().clone();
-        Self::new(user, Persona { can: vec![Action::Ingest], ..rights })
+        Self::new(user, Persona { can: vec![action], ..rights })
     }
 
     pub fn name(&self) -> &Text {

@@ -99,7 +99,7 @@ impl Catalog {
     }
 
     /// The sources that each of these nodes has had at any time. Nobody who reaches everything needs to know.
-    pub(super) async fn sources_ever(
+    pub(crate) async fn sources_ever(
         &self,
         viewer: &Viewer,
         targets: Vec<i32>,

@@ -19,7 +19,7 @@ use crate::{
     recording::writer_of_node,
     store::{
         Among,
-        tables::{change, edge},
+        tables::{change, edge, expression},
     },
 };
 
@@ -117,6 +117,10 @@ impl Catalog {
         sql: Option<SqlText>,
     ) -> Result<Option<SqlText>> {
         let Some(mut sql) = sql else { return Ok(None) };
+        if let Some(key) = sql.stored_as.take() {
+            let stored = expression::Entity::find_by_id(key).one(&self.store.reader).await.map_err(fault::store)?;
+            sql.text = stored.map(|row| row.text).unwrap_or_default();
+        }
         let names = self.see(viewer, None, |sight| sight.stored_names(id));
         let sources = self.sources_ever(viewer, names).await?.into_values().flatten();
         let writer = Some(writer_of_node(id)).filter(|_| !viewer.reaches_everything());

@@ -16,9 +16,9 @@ use futures_util::future::BoxFuture;
 pub use queue::Queue;
 use sea_orm::DatabaseTransaction;
 
-pub use writer::{Writer, writer_of_node};
+pub use writer::{Writer, named_writer, writer_of_node};
 
-use self::batch::Batch;
+pub use self::batch::Batch;
 use crate::{Catalog, Viewer};
 
 /// Adds a caller's rows to the transaction that records its observation. An error undoes both.
@@ -59,6 +59,15 @@ impl Catalog {
     pub async fn write_rows(&self, own_rows: OwnRows) -> Result<()> {
         let commit = self.begin().await?;
         own_rows(&commit.txn).await?;
+        commit.finish().await
+    }
+
+    /// The same for rows that an admin sets, with a line for the audit log.
+    pub async fn administer(&self, viewer: &Viewer, summary: String, own_rows: OwnRows) -> Result<()> {
+        viewer.require(Action::Admin)?;
+        let mut commit = self.begin().await?;
+        own_rows(&commit.txn).await?;
+        commit.log_administration(viewer.name(), summary);
         commit.finish().await
     }
 

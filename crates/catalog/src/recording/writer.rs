@@ -23,8 +23,7 @@ impl Writer {
     }
 
     pub fn named(kind: WriterKind, key: &str, reference: String, viewer: Viewer) -> Self {
-        let id = digest(&[<&str>::from(kind).as_bytes(), b"key", key.as_bytes()]);
-        Self { id, kind, node: None, reference: Some(reference), viewer, is_quiet: false }
+        Self { id: named_writer(kind, key), kind, node: None, reference: Some(reference), viewer, is_quiet: false }
     }
 
     pub fn author(&self) -> Author {
@@ -42,6 +41,11 @@ impl Writer {
     pub fn has_past(&self, draft: &Draft) -> bool {
         self.node.is_none_or(|node| !draft.is_new(node))
     }
+}
+
+/// The store's number for a writer that is no node.
+pub fn named_writer(kind: WriterKind, key: &str) -> i64 {
+    digest(&[<&str>::from(kind).as_bytes(), b"key", key.as_bytes()])
 }
 
 /// The store's number for a node as a writer.

@@ -1,15 +1,23 @@
 //! The server's side of an embedded statement. A worker runs it, and gets from here only the tables in reach.
 
+use std::collections::BTreeSet;
+
 use async_trait::async_trait;
 use catchment_catalog::{OwnRows, SqlConnection, Viewer, fault};
-use catchment_model::{Error, Result, access::Action, connection::EMBEDDED, sql::TableName};
+use catchment_model::{
+    Error, Result,
+    access::Action,
+    connection::EMBEDDED,
+    harvest::{Patterns, Scan, ScannedView},
+    sql::TableName,
+};
 
 use super::{Connection, Effect, Ran, Table, Written};
 use crate::{
     Engine,
     objects::Draft,
     querying::{Statement, all_of, only_queries},
-    tables::{Definition, FOLDER, StoredTable, Swap, TableId},
+    tables::{Definition, FOLDER, StoredTable, Swap, TableId, View},
     turns::Turn,
     worker::{
         Heard, Job, Worker,
@@ -44,6 +52,29 @@ impl Connection for Embedded {
     async fn describe(&mut self, names: &[TableName]) -> Result<Vec<Table>> {
         let tables = self.named(names).await?.into_iter().flatten();
         Ok(tables.map(|table| described(&table.id, &table.definition)).collect())
+    }
+
+    async fn scan(&mut self, _: &Patterns) -> Result<Scan> {
+        let (mut scan, mut others) = (Scan::default(), BTreeSet::new());
+        for StoredTable { id, definition, .. } in self.engine.tables_on(&self.home.name).await? {
+            let table = described(&id, &definition);
+            let view = definition.view.map(|View { sql, default_catalog, default_schema, connections }| {
+                others.extend(connections.values().filter(|&name| *name != self.home.name).cloned());
+                ScannedView {
+                    sql,
+                    scopes: vec![(Some(default_catalog), default_schema)],
+                    connections,
+                    ..ScannedView::default()
+                }
+            });
+            scan.tables.push(table.scanned(None, || view.unwrap_or_default()));
+        }
+        for connection in others {
+            let tables = self.engine.tables_on(&connection).await?.into_iter().filter(|table| self.reaches(&table.id));
+            let unknown = tables.filter(|table| !self.home.has_catalog(&table.id.name.segments()[0]));
+            scan.neighbours.extend(unknown.map(|table| (table.id.name, table.definition.described())));
+        }
+        Ok(scan)
     }
 
     async fn query(&mut self, statement: &Statement, limit: usize) -> Result<Ran> {

@@ -13,11 +13,13 @@ use catchment_model::{
     access::Action,
     connection::{EMBEDDED, POSTGRES},
     facts::Column,
+    harvest::{Patterns, Scan, ScannedTable, ScannedView},
     naming::{Name, Platform, Reference, System},
     query::Rows,
     sql::TableName,
 };
 
+pub use self::{postgres::Postgres, setup::is_loopback};
 use crate::{Engine, querying::Statement};
 
 /// A session for one call. Nothing that a statement sets or leaves behind outlasts it.
@@ -28,6 +30,9 @@ pub trait Connection: Send {
 
     /// Those of these tables that exist.
     async fn describe(&mut self, names: &[TableName]) -> Result<Vec<Table>>;
+
+    /// Every table and view, with its comments and its SQL.
+    async fn scan(&mut self, patterns: &Patterns) -> Result<Scan>;
 
     /// Sees to it that nothing is written. The future may be dropped.
     async fn query(&mut self, statement: &Statement, limit: usize) -> Result<Ran>;
@@ -94,15 +99,27 @@ pub struct Dataset {
 
 impl Engine {
     pub(crate) async fn connect(&self, viewer: &Viewer, target: &SqlConnection) -> Result<Box<dyn Connection>> {
-        if target.kind == EMBEDDED {
-            return Ok(Box::new(embedded::Embedded::new(self, viewer, target)));
+        if target.kind != EMBEDDED {
+            // Nothing keeps a remote statement that writes from reading too.
+            viewer.require(Action::Query)?;
         }
-        // Nothing keeps a remote statement that writes from reading too.
-        viewer.require(Action::Query)?;
+        self.dial(viewer, target).await
+    }
+
+    /// For a caller who sends no SQL of the viewer's.
+    pub(crate) async fn dial(&self, viewer: &Viewer, target: &SqlConnection) -> Result<Box<dyn Connection>> {
         Ok(match target.kind.as_str() {
-            POSTGRES => Box::new(postgres::Postgres::connect(target).await?),
+            EMBEDDED => Box::new(embedded::Embedded::new(self, viewer, target)),
+            POSTGRES => Box::new(Postgres::connect(target).await?),
             _ => Box::new(trino::Trino::connect(target)?),
         })
+    }
+}
+
+impl Table {
+    fn scanned(self, comment: Option<String>, view: impl FnOnce() -> ScannedView) -> ScannedTable {
+        let Self { dataset, kind, columns } = self;
+        ScannedTable { name: dataset.name, kind, columns, comment, view: (kind == NodeKind::View).then(view) }
     }
 }
 

@@ -1,7 +1,7 @@
 //! What PostgreSQL and Trino share. The analyser says what a statement means to do, and the system's own account of
 //! those tables, before and after, says what it did.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use catchment_catalog::{SqlConnection, read_secret};
 use catchment_model::{
@@ -150,6 +150,13 @@ pub fn dotted_names(statement: &Statement) -> Vec<Vec<String>> {
 /// Reads rows of catalog, schema and table.
 pub fn names_in(rows: Rows) -> Vec<TableName> {
     rows.values.into_iter().map(|row| TableName::new(row.into_iter().flatten())).collect()
+}
+
+/// Reads rows of catalog, schema, table and a text.
+pub fn texts_in(rows: Rows) -> HashMap<TableName, String> {
+    let with_text =
+        |mut row: Vec<Option<String>>| row.pop()?.map(|text| (TableName::new(row.into_iter().flatten()), text));
+    rows.values.into_iter().filter_map(with_text).collect()
 }
 
 /// Reads rows of catalog, schema, table, `VIEW` or not, column, type and comment, in the order of tables and columns.

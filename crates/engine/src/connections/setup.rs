@@ -1,5 +1,7 @@
 //! Checks and completes what an admin says about running SQL on a connection.
 
+use std::net::IpAddr;
+
 use catchment_catalog::{SqlConnection, Viewer, check_secret};
 use catchment_model::{
     Error, Result,
@@ -7,7 +9,7 @@ use catchment_model::{
     connection::{ConnectionSettings, EMBEDDED, POSTGRES, SqlSettings, TRINO},
     naming::{Address, Platform, check_label},
 };
-use url::{Host, Url};
+use url::Url;
 
 use crate::Engine;
 
@@ -91,18 +93,19 @@ fn complete_postgres(sql: &mut SqlSettings) -> Result<()> {
 
 fn complete_trino(sql: &mut SqlSettings) -> Result<()> {
     let url = server_url(sql, &["http", "https"], "https://host:8443")?;
-    let is_local = match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
-    };
-    if sql.password.is_some() && url.scheme() != "https" && !is_local {
+    if sql.password.is_some() && url.scheme() != "https" && !is_loopback(&url) {
         return Err(invalid("url: a password is only sent over https"));
     }
     if sql.catalogs.is_empty() {
         return Err(invalid("catalogs: list the Trino catalogs that this connection may use"));
     }
     Ok(())
+}
+
+/// Whether nothing that is sent there leaves this machine.
+pub fn is_loopback(url: &Url) -> bool {
+    let host = url.host_str().unwrap_or_default();
+    host == "localhost" || host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
 }
 
 /// Also takes the user from the URL, unless one is given.

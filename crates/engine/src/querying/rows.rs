@@ -5,7 +5,7 @@ use catchment_model::{
     query::{ResultColumn, Rows},
 };
 
-/// Keeps the rows of a result, up to its limits.
+/// Keeps the rows of a result, up to its limits. A limit of `usize::MAX`, for a system's dictionary, lifts them all.
 pub struct Collector {
     rows: Rows,
     limit: usize,
@@ -27,7 +27,8 @@ impl Collector {
     pub fn push(&mut self, row: Vec<Option<String>>) {
         let size = |value: &Option<String>| size_of_val(value) + value.as_ref().map_or(0, String::len);
         self.bytes += row.iter().map(size).sum::<usize>();
-        self.rows.truncated |= self.rows.values.len() == self.limit || self.bytes > RESULT_BYTES;
+        self.rows.truncated |=
+            self.rows.values.len() == self.limit || self.limit != usize::MAX && self.bytes > RESULT_BYTES;
         if !self.rows.truncated {
             self.rows.values.push(row);
         }

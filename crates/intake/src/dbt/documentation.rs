@@ -10,6 +10,7 @@ use catchment_model::{
 use serde_json::Value;
 
 use super::{
+    ID_PROPERTY,
     artifacts::{Catalog, CatalogTable, Manifest, Resource},
     warehouse::Warehouse,
 };
@@ -92,7 +93,7 @@ fn owners(resource: &Resource, manifest: &Manifest) -> Option<Vec<String>> {
 
 fn properties(id: &str, resource: &Resource) -> BTreeMap<String, String> {
     let properties = [
-        ("dbt id", Some(id)),
+        (ID_PROPERTY, Some(id)),
         ("dbt file", resource.original_file_path.as_deref()),
         ("materialized", resource.config.materialized.as_deref()),
         ("url", resource.url.as_deref()),

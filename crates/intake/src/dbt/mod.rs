@@ -25,6 +25,9 @@ use self::{
     warehouse::Warehouse,
 };
 
+/// The property that holds a resource's unique id.
+pub(crate) const ID_PROPERTY: &str = "dbt id";
+
 /// The contents of the files in a target folder.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Target<'a> {
@@ -104,7 +107,7 @@ fn count(manifest: &Manifest) -> Summary {
 fn project_name(manifest: &Manifest) -> String {
     let metadata = &manifest.metadata;
     let packages = || manifest.nodes.values().chain(manifest.sources.values()).map(|resource| &resource.package_name);
-    let md5 = |name: &str| Md5::digest(name).iter().map(|byte| format!("{byte:02x}")).collect::<String>();
+    let md5 = |name: &str| hex::encode(Md5::digest(name));
     let name =
         metadata.project_name.as_ref().or_else(|| packages().find(|name| Some(md5(name)) == metadata.project_id));
     name.or(metadata.project_id.as_ref()).or_else(|| packages().next()).map_or("dbt", String::as_str).to_owned()

@@ -150,6 +150,11 @@ impl DatasetType {
             "FILE" => Some(NodeKind::File),
             "TOPIC" | "STREAM" => Some(NodeKind::Topic),
             "MODEL" => Some(NodeKind::MlModel),
+            "DASHBOARD" => Some(NodeKind::Dashboard),
+            "REPORT" => Some(NodeKind::Report),
+            "METRIC" => Some(NodeKind::Metric),
+            "ATTRIBUTE" => Some(NodeKind::Attribute),
+            "FACT" => Some(NodeKind::Fact),
             _ => None,
         }
     }

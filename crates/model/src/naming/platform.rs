@@ -31,7 +31,7 @@ impl Platform {
             "clickhouse" => (Tables(2), false, Some(8123)),
             "cassandra" => (Tables(2), false, Some(9042)),
             "mongodb" => (Tables(2), false, Some(27017)),
-            "bigquery" => (Tables(3), false, None),
+            "bigquery" | "microstrategy" => (Tables(3), false, None),
             "trino" | "presto" => (Tables(3), true, Some(8080)),
             "mssql" => (Tables(3), true, Some(1433)),
             "redshift" => (Tables(3), true, Some(5439)),

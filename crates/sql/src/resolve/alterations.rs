@@ -1,5 +1,7 @@
 //! Follows the columns of a table that the script made through `ALTER TABLE`.
 
+use std::collections::BTreeMap;
+
 use catchment_model::sql::{DiagnosticKind, StatementKind};
 use sqlparser::ast::{Ident, ObjectName};
 
@@ -18,6 +20,7 @@ impl<'a> Resolver<'a> {
             return;
         }
         let (_, mut fields) = self.table_fields(&table);
+        let mut types = BTreeMap::new();
         for alteration in alterations {
             if !self.budget.spend(1 + fields.len() / 16) {
                 return;
@@ -38,6 +41,7 @@ impl<'a> Resolver<'a> {
                     let former = self.take(&mut fields, name);
                     self.put(&mut fields, Field::named(self.name(name), origins), &None, former);
                 }
+                Alteration::Type(name, data_type) => drop(types.insert(self.name(name).text, data_type.clone())),
                 Alteration::Unknown => {
                     let message = format!("the columns of {table} are not followed through this change");
                     return self.report(DiagnosticKind::Opaque, last_ident(name), message);
@@ -46,7 +50,9 @@ impl<'a> Resolver<'a> {
         }
         let open = is_open(&fields);
         fields.retain(|field| field.column().is_some());
-        self.emit(StatementKind::Other, Some(table), &fields).open = open;
+        let output = self.emit(StatementKind::Other, Some(table), &fields);
+        output.open = open;
+        output.types.extend(types);
     }
 
     fn place_of(&self, fields: &[Field<'a>], column: &Ident) -> Option<usize> {

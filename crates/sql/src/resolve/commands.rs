@@ -80,7 +80,10 @@ impl<'a> Resolver<'a> {
                 names.map(|name| Field::named(name, Origins::default())).collect()
             }
         };
-        self.emit(definition.kind, Some(table), &fields).temporary |= definition.temporary;
+        let types: Vec<_> = definition.types.iter().map(|(name, own)| (self.name(name).text, own.clone())).collect();
+        let output = self.emit(definition.kind, Some(table), &fields);
+        output.temporary |= definition.temporary;
+        output.types.extend(types);
     }
 
     fn read_whole(&mut self, name: &ObjectName) -> Relation<'a> {

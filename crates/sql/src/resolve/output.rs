@@ -4,6 +4,7 @@ use std::fmt::{self, Write};
 
 use catchment_model::{
     Text, limits,
+    lineage::Derivation,
     sql::{ColumnEdge, Output, StatementKind, TableName},
 };
 use sqlparser::ast::Expr;
@@ -34,6 +35,7 @@ impl<'a> Resolver<'a> {
                 break;
             }
             output.edges.extend(column.origins.iter().map_while(|origin| self.edge(origin, Some(&name))));
+            output.types.extend(cast_type(&column.origins).map(|data_type| (name.clone(), data_type)));
             output.columns.push(name);
         }
         // Tables outlast the budget, except where a statement has many outputs to repeat them for.
@@ -59,6 +61,21 @@ impl<'a> Resolver<'a> {
         };
         self.budget.spend_on_edge(&edge).then_some(edge)
     }
+}
+
+/// The type that a column was last cast to, if that was the last that was done to it.
+fn cast_type(origins: &[Origin]) -> Option<String> {
+    let mut types = origins.iter().map(|origin| {
+        let mut inner = origin.expression?;
+        while let Expr::Nested(within) = inner {
+            inner = within;
+        }
+        if let Expr::Cast { data_type, .. } = inner { Some(data_type) } else { None }
+    });
+    let first = types.next()??;
+    // An aggregate's expression outlasts the lesser steps after it, which may change its type.
+    let is_last = origins.iter().any(|origin| origin.how == Derivation::Transformation);
+    (is_last && types.all(|other| other == Some(first))).then(|| first.to_string())
 }
 
 fn print(expr: &Expr) -> Text {

@@ -57,6 +57,7 @@ impl Reader<'_, '_> {
         if replaces {
             return says_column.then_some(Alteration::Unknown).into_iter().collect();
         }
+        let types = if drops { Vec::new() } else { self.new_types(self.parser.phrase_end(verb, "CHANGE").is_some()) };
         let names = match () {
             () if self.parser.sees("(") => self.column_definitions(),
             // A field of a struct.
@@ -78,7 +79,23 @@ impl Reader<'_, '_> {
             None if renames => Some(Alteration::Unknown),
             None => place.is_some().then(|| Alteration::Change(name.clone(), name, place.clone())),
         };
-        names.into_iter().filter_map(alteration).chain(computed).collect()
+        let types = types.into_iter().filter(|_| self.parser.phrase_end(verb, "RENAME").is_none());
+        let types = types.map(|(name, data_type)| Alteration::Type(name, data_type));
+        names.into_iter().filter_map(alteration).chain(computed).chain(types).collect()
+    }
+
+    /// The types that an action gives. It leaves the parser where it was.
+    fn new_types(&mut self, names_twice: bool) -> Vec<(Ident, String)> {
+        let start = self.parser.index();
+        if self.parser.sees("(") {
+            return self.column_types(start);
+        }
+        self.parser.seek(start + usize::from(names_twice));
+        let name = self.parser.parse_identifier().ok();
+        let _ = self.parser.eat("TYPE") || self.parser.eat("SET DATA TYPE");
+        let typed = name.zip(self.data_type());
+        self.parser.seek(start);
+        Vec::from_iter(typed)
     }
 
     /// The expression of `ADD b AS (a * 2)`, or of `ALTER b TYPE int USING a::int`.

@@ -63,6 +63,7 @@ impl Reader<'_, '_> {
             temporary: false,
             recursive: false,
             columns: Vec::new(),
+            types: Vec::new(),
             body: Body::Empty,
         };
         self.parser.eat("ON CLUSTER _");
@@ -77,7 +78,10 @@ impl Reader<'_, '_> {
             self.parser.skip_to("(|AS");
         }
         if self.parser.sees("(") && !self.sees_query() && !self.parser.sees("( LIKE") {
+            let open = self.parser.index();
             definition.columns = self.column_definitions();
+            definition.types =
+                self.column_types(open).into_iter().filter(|_| kind == StatementKind::CreateTable).collect();
         }
         definition.body = self.body(&mut definition.columns)?;
         if matches!(definition.body, Body::Query(_)) && !self.parser.sees("WITH|ON|NO|PRIMARY|UNIQUE|OPTIONS|PARTITION")
@@ -130,11 +134,25 @@ impl Reader<'_, '_> {
     }
 
     pub fn column_definitions(&mut self) -> Vec<Ident> {
-        self.listed_names(|parser| {
-            let is_index =
-                parser.sees("KEY|INDEX _ (") && !parser.sees("_ VARCHAR|CHAR|NVARCHAR|DECIMAL|NUMERIC|NUMBER|INT");
-            !is_index && !CONSTRAINTS.iter().any(|phrase| parser.sees(phrase))
-        })
+        self.listed_names(sees_column)
+    }
+
+    /// The types in the list of columns that opens at `open`. It leaves the parser where it was.
+    pub fn column_types(&mut self, open: usize) -> Vec<(Ident, String)> {
+        let (before, mut types) = (self.parser.index(), Vec::new());
+        for start in item_starts(self.parser, open) {
+            self.parser.seek(start);
+            let name = sees_column(self.parser).then(|| self.parser.parse_identifier().ok()).flatten();
+            types.extend(name.and_then(|name| Some((name, self.data_type()?))));
+        }
+        self.parser.seek(before);
+        types
+    }
+
+    pub fn data_type(&mut self) -> Option<String> {
+        let is_other =
+            self.parser.sees("AS|NOT|NULL|DEFAULT|PRIMARY|UNIQUE|COMMENT|SET|DROP|ADD|GENERATED|IDENTITY|FIRST|AFTER");
+        (!is_other).then(|| self.parser.parse_data_type().ok())?.map(|data_type| data_type.to_string())
     }
 
     /// Reads a bracketed list, and gives the name that starts each item that `admit` accepts.
@@ -148,4 +166,9 @@ impl Reader<'_, '_> {
         self.parser.seek(self.parser.item_end(open));
         names
     }
+}
+
+fn sees_column(parser: &mut Parser) -> bool {
+    let is_index = parser.sees("KEY|INDEX _ (") && !parser.sees("_ VARCHAR|CHAR|NVARCHAR|DECIMAL|NUMERIC|NUMBER|INT");
+    !is_index && !CONSTRAINTS.iter().any(|phrase| parser.sees(phrase))
 }

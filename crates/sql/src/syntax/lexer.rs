@@ -1,11 +1,14 @@
 //! Cuts a script into runs of tokens at its semicolons, by each dialect's own rules for quotes and comments.
 
+use std::fmt::Write;
+
 use catchment_model::{
     limits,
     sql::{Diagnostic, DiagnosticKind, Dialect},
 };
 use sqlparser::{
     dialect as native,
+    keywords::Keyword,
     tokenizer::{Location, Span, Token, TokenWithSpan, Tokenizer},
 };
 
@@ -19,6 +22,23 @@ pub fn runs(sql: &str, dialect: Dialect) -> Vec<Run> {
     let mut lexer = Lexer { dialect, runs: Vec::new(), current: Vec::new(), errors: 0, in_body: false };
     lexer.read(sql.trim_start_matches('\u{feff}'), Location::new(1, 1));
     lexer.runs
+}
+
+/// The same for any two texts that differ only in layout, comments and the case of keywords.
+pub fn essence(sql: &str, dialect: Dialect) -> String {
+    let Ok(mut tokens) = Tokenizer::new(&*lexicon(dialect), sql).tokenize() else { return sql.to_owned() };
+    tokens.retain(|token| !matches!(token, Token::Whitespace(_)));
+    while tokens.pop_if(|token| *token == Token::SemiColon).is_some() {}
+    let mut essence = String::with_capacity(sql.len());
+    for token in tokens {
+        let _ = match token {
+            Token::Word(word) if word.keyword != Keyword::NoKeyword => {
+                write!(essence, "{}\0", word.value.to_uppercase())
+            }
+            other => write!(essence, "{other}\0"),
+        };
+    }
+    essence
 }
 
 struct Lexer {

@@ -25,8 +25,11 @@ use sqlparser::{
     tokenizer::{Location, TokenWithSpan},
 };
 
-pub use self::respell::{BY_NAME, SCALAR};
 use self::{grammar::Grammar, look::Look, respell::Respeller, statements::Reader};
+pub use self::{
+    lexer::essence,
+    respell::{BY_NAME, SCALAR},
+};
 use crate::{budget::Budget, problem};
 
 /// A statement, reduced to what bears on lineage.
@@ -70,6 +73,7 @@ pub struct Definition {
     pub recursive: bool,
     pub if_absent: bool,
     pub columns: Vec<Ident>,
+    pub types: Vec<(Ident, String)>,
     pub body: Body,
 }
 
@@ -88,6 +92,7 @@ pub enum Alteration {
     Change(Ident, Ident, Option<Place>),
     /// Fills a column from the others.
     Compute(Ident, Box<Expr>),
+    Type(Ident, String),
     Unknown,
 }
 

@@ -17,6 +17,7 @@ use crate::{
 };
 
 const MANIFEST: &str = "manifest.json";
+pub const TARGET_FILES: [&str; 4] = [MANIFEST, "catalog.json", "run_results.json", "sources.json"];
 
 /// The target folder that a path stands for: the folder itself, its manifest, or the project above it.
 pub fn target_folder(path: &Path) -> Option<PathBuf> {
@@ -25,8 +26,7 @@ pub fn target_folder(path: &Path) -> Option<PathBuf> {
 }
 
 pub fn send(client: &Client, folder: &Path, connection: Option<String>) -> anyhow::Result<Summary> {
-    let [manifest, catalog, run_results, sources] =
-        [MANIFEST, "catalog.json", "run_results.json", "sources.json"].map(|name| read(&folder.join(name)));
+    let [manifest, catalog, run_results, sources] = TARGET_FILES.map(|name| read(&folder.join(name)));
     let (manifest, catalog, run_results, sources) =
         (manifest?.context("the manifest has gone")?, catalog?, run_results?, sources?);
     let project = DbtProject {

@@ -12,6 +12,10 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use self::sources::Sources;
+pub use self::{
+    dbt::{TARGET_FILES, target_folder},
+    events::{has_extension, text_of},
+};
 use super::{
     client::{Client, ServerArgs},
     printable,

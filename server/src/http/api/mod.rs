@@ -4,6 +4,7 @@ mod administration;
 mod audit;
 mod curation;
 mod files;
+mod harvests;
 mod impact;
 mod my_objects;
 mod openlineage;
@@ -12,9 +13,10 @@ mod query_reply;
 mod reading;
 mod scripts;
 mod sql;
+mod targets;
 
 use axum::{Json, Router, routing::get};
-use catchment_engine::Engine;
+use catchment_harvest::Harvester;
 pub use openlineage::BatchReply;
 pub use query_reply::QueryReply;
 pub use sql::DbtProject;
@@ -38,7 +40,7 @@ use super::{Problem, sign_in, single_sign_on};
 struct Document;
 
 #[expect(clippy::disallowed_methods, reason = "the document cannot hold its own route")]
-pub fn routes(engine: Engine) -> Router {
+pub fn routes(harvester: Harvester) -> Router {
     let (router, mut document) = OpenApiRouter::with_openapi(Document::openapi())
         .merge(reading::routes())
         .merge(impact::routes())
@@ -51,11 +53,14 @@ pub fn routes(engine: Engine) -> Router {
         .merge(sign_in::routes())
         .merge(single_sign_on::routes())
         .routes(routes!(health))
-        .with_state(engine.catalog.clone())
+        .with_state(harvester.engine.catalog.clone())
         .merge(queries::routes())
         .merge(files::routes())
         .merge(scripts::routes())
-        .with_state(engine)
+        .with_state(harvester.engine.clone())
+        .merge(harvests::routes())
+        .merge(targets::routes())
+        .with_state(harvester)
         .split_for_parts();
     add_what_all_routes_share(&mut document);
     router.route("/api/openapi.json", get(async move || Json(document)))

@@ -158,7 +158,12 @@ fn classes(kind: NodeKind) -> Vec<EntityClass> {
     let classes: &[Class] = match kind {
         NodeKind::View => &[DATA_SET, TRANSFORMER],
         NodeKind::Job | NodeKind::Script | NodeKind::Flow | NodeKind::Service => &[TRANSFORMER],
-        NodeKind::Dashboard | NodeKind::Report | NodeKind::Metric | NodeKind::MlModel => &[CONSUMER],
+        NodeKind::Dashboard
+        | NodeKind::Report
+        | NodeKind::Metric
+        | NodeKind::Attribute
+        | NodeKind::Fact
+        | NodeKind::MlModel => &[CONSUMER],
         _ => &[DATA_SET],
     };
     let class = |&(id, name, types): &Class| EntityClass {

@@ -1,37 +1,41 @@
 //! One suite of statements for every kind of connection, and what is particular to the remote ones.
 //! `.ci/engines` starts a PostgreSQL, a Trino and an S3 server, and runs the tests that need them.
 
+mod harvests;
 mod postgres;
 mod s3;
 mod statements;
 mod trino;
 
 macro_rules! on_every_engine {
-    ($($test:ident),* $(,)?) => {$(
+    ($suite:ident: $($test:ident),* $(,)?) => {$(
         mod $test {
             use crate::support::Warehouse;
 
             #[test]
             fn embedded() {
-                super::statements::$test(&Warehouse::embedded());
+                super::$suite::$test(&Warehouse::embedded());
             }
 
             #[test]
             #[ignore = "needs the PostgreSQL that .ci/engines starts"]
             fn postgres() {
-                super::statements::$test(&Warehouse::postgres());
+                super::$suite::$test(&Warehouse::postgres());
             }
 
             #[test]
             #[ignore = "needs the Trino that .ci/engines starts"]
             fn trino() {
-                super::statements::$test(&Warehouse::trino());
+                super::$suite::$test(&Warehouse::trino());
             }
         }
     )*};
 }
 
+on_every_engine![harvests: a_database_is_harvested_changed_and_diffed];
+
 on_every_engine![
+    statements:
     a_write_records_its_edges_and_its_table,
     merge_update_and_delete_change_rows,
     edges_follow_renames_and_end_with_drops,

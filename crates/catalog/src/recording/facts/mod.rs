@@ -18,7 +18,7 @@ use super::writer::{Writer, first_forbidden};
 use crate::{
     commit::{Author, Commit},
     fault,
-    profile::Profile,
+    profile::{Profile, is_cumulative},
     store::{Among, OPEN, save_all, tables::claim},
 };
 
@@ -90,8 +90,9 @@ pub async fn reconcile(commit: &mut Commit<'_>, stated: Stated) -> Result<()> {
         }
     }
     for (author, statement) in stated.facts {
-        let node = statement.node;
-        if book.state(statement, commit.draft.with_node(node, |node| node.retired_at), || commit.next_row()) {
+        let (node, may_fail) = (statement.node, is_cumulative(&statement.aspect));
+        if book.state(statement, commit.draft.with_node(node, |node| node.retired_at), || commit.next_row()) || may_fail
+        {
             authors.insert(node, author);
         }
     }

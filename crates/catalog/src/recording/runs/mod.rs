@@ -13,6 +13,7 @@ use catchment_graph::NodeId;
 use catchment_model::{
     NodeKind, Result, Timestamp,
     facts::{Authority, Fact},
+    history::Change,
     lineage::{Side, WriterKind},
     observation::Lifecycle,
 };
@@ -70,8 +71,12 @@ pub async fn settle(commit: &mut Commit<'_>, batch: &mut Batch) -> Result<()> {
     add_stored(&mut jobs, rows)?;
 
     for (&job, news) in &mut jobs {
+        let before = commit.draft.with_node(job, |node| node.outcome);
         for (id, record) in std::mem::take(&mut news.runs) {
             merge(commit, batch, job, news, id, record);
+        }
+        if commit.draft.with_node(job, |node| node.outcome).is_some_and(|after| after.failed && Some(after) != before) {
+            commit.log(&news.writer.author(), job, None, &Change::RunFailed);
         }
     }
     add_jobs_of_retired(commit, batch, &mut jobs).await?;

@@ -2,11 +2,13 @@
 
 mod catalogs;
 mod client;
+mod scan;
 
 use async_trait::async_trait;
 use catchment_catalog::SqlConnection;
 use catchment_model::{
     Result,
+    harvest::{Patterns, Scan},
     limits::CONNECT_TIME,
     query::Rows,
     sql::{TableName, identifier},
@@ -48,19 +50,18 @@ impl Connection for Trino {
             names.iter().map(|name| TableName::new(name.segments().iter().map(|part| part.to_lowercase()))).collect();
         let mut tables = Vec::new();
         for catalog in self.target.settings.catalogs.clone() {
-            let (names, catalog) = (remote::in_catalog(&names, &catalog), identifier(&catalog));
+            let names = remote::in_catalog(&names, &catalog);
             if !names.is_empty() {
-                let sql = format!(
-                    "SELECT table_catalog, table_schema, table_name, table_type, column_name, data_type, c.comment \
-                     FROM {catalog}.information_schema.columns c JOIN {catalog}.information_schema.tables \
-                     USING (table_catalog, table_schema, table_name) WHERE {} ORDER BY 2, 3, ordinal_position",
-                    remote::is_among("table_schema", "table_name", &names)
-                );
+                let sql = columns_of(&catalog, &remote::is_among("table_schema", "table_name", &names));
                 let rows = self.select(&sql, usize::MAX).await?;
                 tables.extend(remote::tables_in(&self.target, rows));
             }
         }
         Ok(tables)
+    }
+
+    async fn scan(&mut self, patterns: &Patterns) -> Result<Scan> {
+        self.read_dictionary(patterns).await
     }
 
     async fn query(&mut self, statement: &Statement, limit: usize) -> Result<Ran> {
@@ -123,4 +124,14 @@ impl Trino {
         let beneath = scanned.into_iter().filter(|name| !read.iter().any(|dataset| dataset.is_called(name)));
         Ran { rows, rows_affected, beneath: beneath.map(|name| Dataset::on(&self.target, name)).collect(), read }
     }
+}
+
+/// The query for [`remote::tables_in`], on the tables of a catalog that meet a condition.
+fn columns_of(catalog: &str, condition: &str) -> String {
+    let catalog = identifier(catalog);
+    format!(
+        "SELECT table_catalog, table_schema, table_name, table_type, column_name, data_type, c.comment \
+         FROM {catalog}.information_schema.columns c JOIN {catalog}.information_schema.tables \
+         USING (table_catalog, table_schema, table_name) WHERE {condition} ORDER BY 2, 3, ordinal_position"
+    )
 }

@@ -1,9 +1,12 @@
 //! PostgreSQL. Each call has a connection and a transaction of its own.
 
+mod scan;
+
 use async_trait::async_trait;
 use catchment_catalog::SqlConnection;
 use catchment_model::{
     Error, Result,
+    harvest::{Patterns, Scan},
     limits::CONNECT_TIME,
     query::{Form, ResultColumn, Rows},
     sql::{TableName, identifier},
@@ -54,15 +57,12 @@ impl Connection for Postgres {
         if names.is_empty() {
             return Ok(Vec::new());
         }
-        let sql = format!(
-            "SELECT current_database(), n.nspname, c.relname, CASE WHEN c.relkind IN ('v', 'm') THEN 'VIEW' END, a.attname, \
-             format_type(a.atttypid, a.atttypmod), col_description(c.oid, a.attnum) FROM {RELATIONS} \
-             LEFT JOIN pg_catalog.pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped \
-             WHERE {} ORDER BY c.oid, a.attnum",
-            remote::is_among("n.nspname", "c.relname", &names)
-        );
-        let rows = self.select(&sql, usize::MAX).await?;
+        let rows = self.select(&columns_of(&remote::is_among("n.nspname", "c.relname", &names)), usize::MAX).await?;
         Ok(remote::tables_in(&self.target, rows))
+    }
+
+    async fn scan(&mut self, _: &Patterns) -> Result<Scan> {
+        self.read_dictionary().await
     }
 
     async fn query(&mut self, statement: &Statement, limit: usize) -> Result<Ran> {
@@ -129,8 +129,20 @@ impl Postgres {
         Ok(Self { target: target.clone(), options, session, backend, is_busy: false, intent: None, is_in_doubt: false })
     }
 
-    async fn command(&mut self, sql: &'static str) -> Result<()> {
-        self.session.execute(sql).await.map(drop).map_err(|cause| explain(&self.target, cause))
+    /// Runs statements of Catchment's own in one transaction, in a schema that it makes if need be.
+    pub async fn transact(mut self, schema: &str, statements: Vec<String>) -> Result<()> {
+        // Even with IF NOT EXISTS, making a schema takes a right that its owner need not have.
+        let namesakes = format!("SELECT 1 FROM pg_catalog.pg_namespace WHERE nspname = {}", text_literal(schema));
+        let is_missing = self.select(&namesakes, 1).await?.values.is_empty();
+        self.command("BEGIN").await?;
+        for sql in is_missing.then(|| format!("CREATE SCHEMA {}", identifier(schema))).into_iter().chain(statements) {
+            self.command(&sql).await?;
+        }
+        self.command("COMMIT").await
+    }
+
+    async fn command(&mut self, sql: &str) -> Result<()> {
+        self.session.execute(AssertSqlSafe(sql)).await.map(drop).map_err(|cause| explain(&self.target, cause))
     }
 
     async fn select(&mut self, sql: &str, limit: usize) -> Result<Rows> {
@@ -144,6 +156,16 @@ impl Postgres {
         self.is_busy = ran.as_ref().is_ok_and(|(rows, _)| rows.truncated && !to_the_end);
         ran.map_err(|cause| explain(&self.target, cause))
     }
+}
+
+/// The query for [`remote::tables_in`], on the relations that meet a condition.
+fn columns_of(condition: &str) -> String {
+    format!(
+        "SELECT current_database(), n.nspname, c.relname, CASE WHEN c.relkind IN ('v', 'm') THEN 'VIEW' END, a.attname, \
+         format_type(a.atttypid, a.atttypmod), col_description(c.oid, a.attnum) FROM {RELATIONS} \
+         LEFT JOIN pg_catalog.pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped \
+         WHERE {condition} ORDER BY c.oid, a.attnum"
+    )
 }
 
 async fn fetch(session: &mut PgConnection, sql: &str, limit: usize, to_the_end: bool) -> sqlx::Result<(Rows, u64)> {

@@ -1,0 +1,52 @@
+//! Turns what a harvested source holds into a reading.
+
+mod dbt;
+mod gathering;
+pub mod microstrategy;
+mod query_log;
+mod scan;
+mod shapes;
+mod sql_files;
+
+use catchment_model::{
+    Error, Result,
+    facts::Column,
+    harvest::{File, Patterns, Reading, SourceKind},
+    naming::Path,
+};
+
+pub use self::scan::read_scan;
+
+/// The connection whose tables a source's names mean.
+#[derive(Clone, Debug, Default)]
+pub struct Setting {
+    pub connection: String,
+    pub kind: String,
+    pub default_catalog: Option<String>,
+    pub default_schema: Option<String>,
+    pub patterns: Patterns,
+    /// What others have said of its tables.
+    pub known: Vec<(Path, Vec<Column>)>,
+}
+
+pub fn read_files(kind: SourceKind, files: &[File], setting: Setting) -> Result<Reading> {
+    match kind {
+        SourceKind::SqlFiles => Ok(sql_files::read(files, setting)),
+        SourceKind::Dbt => dbt::read(files, &setting),
+        SourceKind::QueryLog => query_log::read(files, setting),
+        _ => Err(Error::Invalid("from.kind: files are sql_files, dbt or query_log".into())),
+    }
+}
+
+/// Gives each core a run of the inputs, and keeps their order.
+fn on_every_core<T: Sync, U: Send>(inputs: &[T], work: impl Fn(&T) -> U + Sync) -> Vec<U> {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    std::thread::scope(|scope| {
+        let runs = inputs.chunks(inputs.len().div_ceil(cores).max(1));
+        let threads: Vec<_> = runs.map(|run| scope.spawn(|| run.iter().map(&work).collect::<Vec<U>>())).collect();
+        threads
+            .into_iter()
+            .flat_map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect()
+    })
+}
