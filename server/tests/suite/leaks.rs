@@ -472,9 +472,9 @@ fn inventory(server: &Server) -> BTreeSet<String> {
 fn nothing_of_a_hidden_connection_shows_anywhere() {
     let server = Server::start();
     plant(&server);
-    let calls = Vec::from_iter(
-        file_calls(&server).into_iter().chain(script_calls(&server)).chain(harvest_calls(&server)).chain(calls()),
-    );
+    let harvests = harvest_calls(&server);
+    let calls =
+        Vec::from_iter(file_calls(&server).into_iter().chain(script_calls(&server)).chain(harvests).chain(calls()));
     assert_eq!(
         inventory(&server),
         calls.iter().map(|call| call.route.clone()).collect(),

@@ -42,7 +42,7 @@ pub async fn carry_over(
         }
     }
     let (kept, gone): (Vec<_>, Vec<_>) =
-        missing.iter().partition(|(_, item)| item.part.is_empty() || reading.could_not_read(item));
+        missing.iter().partition(|(_, item)| item.part.is_empty() || item.is_within(&reading.unread));
     let [kept, mut gone] = [kept, gone].map(|items| Vec::from_iter(items.into_iter().map(|(&node, _)| node)));
     if !is_scanned {
         gone.retain(|node| slots.get(node).is_none_or(|slot| reading.dropped.contains(slot)));

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use catchment_graph::NodeId;
 use catchment_model::{
     Result,
-    facts::Column,
+    facts::{Column, SqlText},
     harvest::{Break, Breakage, CheckReport, Description, Item, Reading},
     naming::{Name, Reference, System, column_key},
     observation::{ColumnSource, Slot},
@@ -99,7 +99,7 @@ impl Catalog {
                 nodes.push(node);
             }
             let is_looked_for = |node: NodeId| matches!(sight.node(node).reference(), Reference::Dataset { path, .. } if source.settings.patterns.admits(path.segments()));
-            let missing = items.iter().filter(|&(&node, item)| is_whole && !reading.could_not_read(item) && is_looked_for(node));
+            let missing = items.iter().filter(|&(&node, item)| is_whole && !item.is_within(&reading.unread) && is_looked_for(node));
             let missing = missing.filter_map(|(&node, _)| sight.visible(node));
             let dropped = reading.dropped.iter().filter_map(|slot| nodes[slot.index()]);
             let removed = missing.chain(dropped).filter(|node| !described.contains_key(node)).collect();
@@ -163,7 +163,7 @@ impl Proposal {
         let Some(key) = column.map(column_key) else { return true };
         let used: Vec<_> = sources.columns.iter().filter(|edge| is_node(&edge.source)).collect();
         // A name that is no longer there gives no edge, only a problem.
-        let problems = Description::of(&self.reading.nodes[reader]).sql.map_or(&[][..], |sql| &sql.problems);
+        let Some(SqlText { problems, .. }) = Description::of(&self.reading.nodes[reader]).sql else { return true };
         let names_it = |problem: &String| is_word_in(&key, &problem.to_lowercase());
         used.iter().any(|edge| column_key(&edge.source_column) == key)
             || problems.iter().any(names_it)

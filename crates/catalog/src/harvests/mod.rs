@@ -6,6 +6,7 @@ mod carrying;
 mod checking;
 mod diffing;
 mod downstream;
+mod ground;
 mod ledger;
 mod recording;
 mod rows;
@@ -15,8 +16,9 @@ mod types;
 mod versions;
 
 use catchment_model::lineage::WriterKind;
+pub use ground::Ground;
 pub use ledger::Extract;
-pub use sources::{Ground, StoredSource};
+pub use sources::StoredSource;
 
 use crate::recording::named_writer;
 

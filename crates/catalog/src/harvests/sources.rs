@@ -1,28 +1,18 @@
 //! Sources, and who may see, change and harvest them.
 
-use catchment_graph::NodeId;
 use catchment_model::{
     Error, Result, Timestamp,
     access::Action,
-    connection::SqlSettings,
-    facts::Column,
     harvest::{HarvestFailure, Reading, SourceSettings},
-    naming::{Path, Reference, check_label},
+    naming::check_label,
 };
-use foldhash::HashMap;
 use sea_orm::{ColumnTrait, ConnectionTrait, EntityTrait, QueryFilter, QueryOrder, sea_query::Expr};
 
 use super::{
     recording::observation,
     rows::{source, version},
-    writer_of,
 };
-use crate::{
-    Catalog, Viewer, fault,
-    profile::Profile,
-    recording::Batch,
-    store::{Among, OPEN, save_all, tables::claim},
-};
+use crate::{Catalog, Viewer, fault, recording::Batch, store::save_all};
 
 #[derive(Clone)]
 pub struct StoredSource {
@@ -31,14 +21,6 @@ pub struct StoredSource {
     pub saved_by: String,
     pub next_run_at: Option<Timestamp>,
     pub failure: Option<HarvestFailure>,
-}
-
-/// A connection, as the SQL of a source needs to know it.
-pub struct Ground {
-    pub kind: String,
-    pub sql: Option<SqlSettings>,
-    /// What OpenLineage calls it.
-    pub namespace: String,
 }
 
 impl StoredSource {
@@ -179,51 +161,5 @@ impl Catalog {
             taken.push(source);
         }
         commit.finish().await.map(|()| taken)
-    }
-
-    pub fn ground(&self, viewer: &Viewer, connection: &str) -> Result<Ground> {
-        // A pipeline's token may record without the right to read.
-        let viewer = if viewer.may(Action::Ingest) { &viewer.as_reader() } else { viewer };
-        self.see(viewer, None, |sight| {
-            let known = sight.connection(connection)?;
-            let namespace =
-                known.addresses.first().map_or_else(|| format!("{}://{}", known.kind, known.name), ToString::to_string);
-            Ok(Ground { kind: known.kind.clone(), sql: known.sql.clone(), namespace })
-        })
-    }
-
-    /// The columns of a connection's tables, by every account but that of the source `except`.
-    pub async fn known_tables(
-        &self,
-        viewer: &Viewer,
-        connection: &str,
-        except: Option<&str>,
-    ) -> Result<Vec<(Path, Vec<Column>)>> {
-        let viewer = if viewer.may(Action::Ingest) { viewer.as_reader() } else { viewer.clone() };
-        let (connection, except) = (connection.to_owned(), except.map(writer_of));
-        self.apart(async move |catalog| {
-            let tables: Vec<(Reference, Vec<i32>)> = catalog.see(&viewer, None, |sight| {
-                let named = |id: NodeId| (sight.node(id).reference(), sight.stored_names(id));
-                sight.connection(&connection).map(|known| sight.present(known).map(named).collect()).unwrap_or_default()
-            });
-            let open =
-                claim::Entity::find().filter(claim::Column::Ended.eq(OPEN)).filter(claim::Column::Aspect.eq("columns"));
-            let names = tables.iter().flat_map(|(_, names)| names).copied();
-            let mut claims: HashMap<i32, Vec<claim::Model>> = HashMap::default();
-            for row in open.among(catalog.reader(), claim::Column::Node, names).await? {
-                claims.entry(row.node).or_default().extend(Some(row).filter(|row| Some(row.writer) != except));
-            }
-            let mut known = Vec::new();
-            for (reference, names) in tables {
-                if let Reference::Dataset { path, .. } = reference {
-                    known.push((
-                        path,
-                        Profile::new(names.iter().filter_map(|name| claims.get(name)).flatten())?.columns,
-                    ));
-                }
-            }
-            Ok(known)
-        })
-        .await
     }
 }

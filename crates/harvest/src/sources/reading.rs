@@ -1,5 +1,7 @@
 //! Extracts what a source holds, and has it parsed.
 
+use std::sync::Arc;
+
 use catchment_catalog::{StoredSource, Viewer};
 use catchment_engine::off_thread;
 use catchment_intake::harvest::{self as intake, Setting};
@@ -55,7 +57,8 @@ impl Harvester {
             "parsing {}",
             counted(scan.tables.iter().filter(|table| table.view.is_some()).count(), "view")
         ));
-        let setting = self.setting(viewer, &settings, &settings.connection)?;
+        let known = self.catalog.unread_tables(viewer, &source.name, &scan.unread).await?;
+        let setting = Setting { known, ..self.setting(viewer, &settings, &settings.connection)? };
         off_thread(move || intake::read_scan(scan, setting)).await
     }
 
@@ -81,7 +84,19 @@ impl Harvester {
             let own = Some(source.name.as_str()).filter(|_| kind == settings.kind);
             setting.known = self.catalog.known_tables(viewer, &settings.connection, own).await?;
         }
-        off_thread(move || intake::read_files(kind, &files, setting)).await?
+        let files = Arc::new(files);
+        let read = |setting: Setting| {
+            let files = files.clone();
+            off_thread(move || intake::read_files(kind, &files, setting))
+        };
+        let reading = read(setting.clone()).await??;
+        // Only reading them tells which files are broken, and so which tables have to be taken as they were.
+        let as_they_were = self.catalog.unread_tables(viewer, &source.name, &reading.unread).await?;
+        if as_they_were.is_empty() {
+            return Ok(reading);
+        }
+        setting.known.extend(as_they_were);
+        read(setting).await?
     }
 
     /// The source as the settings that came with its files leave it.

@@ -42,9 +42,9 @@ pub struct Unread {
     pub cause: String,
 }
 
-impl Reading {
-    pub fn could_not_read(&self, item: &Item) -> bool {
-        self.unread.iter().any(|unread| item.part.starts_with(&unread.part))
+impl Item {
+    pub fn is_within(&self, unread: &[Unread]) -> bool {
+        unread.iter().any(|unread| self.part.starts_with(&unread.part))
     }
 }
 

@@ -96,8 +96,11 @@ fn execute(sql: &str, database: &mut Database, open: &mut Vec<Value>) -> Value {
         database.written.push(sql.to_owned());
         return json!({ "resultType": "rowCount", "rowCount": 0 });
     };
-    let table =
-        database.system_tables.iter().find(|(name, _)| rest.starts_with(name)).filter(|_| !rest.contains("_SCHEMA = "));
+    let table = database
+        .system_tables
+        .iter()
+        .find(|(name, _)| rest.starts_with(name))
+        .filter(|_| !rest.contains("LINEAGE_MART"));
     *open = table.map(|(_, rows)| rows.clone()).unwrap_or_default();
     let columns = Value::from_iter(
         names.split(", ").map(|name| json!({ "name": name, "dataType": { "type": "VARCHAR", "size": 2_000_000 } })),

@@ -173,6 +173,9 @@ pub fn retail() -> Library {
             .push(json!({ "id": id, "name": name, "type": kind, "subtype": subtype, "viewMedia": 0x7000_0000 }));
         library.definitions.insert(path.into(), definition);
     }
+    library.listed.extend(
+        [("T1", "F_SALES"), ("T2", "LU_REGION")].map(|(id, name)| json!({ "id": id, "name": name, "type": 15 })),
+    );
     let logical_view = json!({ "type": "sql", "sqlStatement": "SELECT area FROM mart.sales", "columns": [{ "columnName": "REGION" }] });
     library.definitions.extend([
         ("/model/filters/X1".into(), json!({ "qualification": { "tree": { "predicateTree": { "attribute": reference("attribute", "A1") } } } })),

@@ -18,8 +18,8 @@ use crate::{harvesting::Progress, remote::patiently};
 
 const OBJECTS_A_PAGE: usize = 200;
 const REQUESTS_AT_ONCE: usize = 4;
-/// Documents, datasets, metrics, attributes and facts.
-const TYPES: [u32; 5] = [55, 3, 4, 12, 13];
+/// Documents, datasets, metrics, attributes, facts and logical tables.
+const TYPES: [u32; 6] = [55, 3, 4, 12, 13, 15];
 
 /// Classes and names by id.
 type Listing = BTreeMap<String, (Class, String)>;
@@ -110,7 +110,8 @@ fn class_of(kind: u32, object: &Value) -> Option<Class> {
         (4, Some(1025 | 1026)) => return None,
         (4, _) => Class::Metric,
         (12, _) => Class::Attribute,
-        _ => Class::Fact,
+        (13, _) => Class::Fact,
+        _ => Class::Table,
     })
 }
 

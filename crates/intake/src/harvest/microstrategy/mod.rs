@@ -65,7 +65,7 @@ impl Class {
 }
 
 impl Object {
-    /// The filters and logical tables that it uses, which no search lists.
+    /// The filters and logical tables that it uses.
     pub fn helpers(&self) -> impl Iterator<Item = (Class, &str)> {
         let of = |class, subtype| {
             let ids =
@@ -100,7 +100,7 @@ pub fn read(
             let part = vec![project.name.clone(), id.clone()];
             let path = paths.get(id.as_str());
             let definition = match &object.definition {
-                _ if path.is_some_and(|path| !patterns.admits(path.segments())) => continue,
+                _ if !patterns.admits(&[&project.name, object.class.place().0, &object.name]) => continue,
                 Ok(definition) => definition,
                 Err(cause) => {
                     gathering.reading.unread.push(Unread { part, cause: format!("{}: {cause}", object.name) });
