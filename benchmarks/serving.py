@@ -47,8 +47,9 @@ class Client:
 
 
 @contextmanager
-def server(binary: str) -> Iterator[Client]:
-    with tempfile.TemporaryDirectory() as data:
+def server(binary: str, folder: str | None = None) -> Iterator[Client]:
+    with tempfile.TemporaryDirectory() as scratch:
+        data = folder or scratch
         token = subprocess.check_output([binary, "admin", "token", "--data", data], text=True).strip()
         command = [binary, "serve", "--data", data, "--listen", "127.0.0.1:0"]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:

@@ -56,6 +56,8 @@ pub struct Claim {
     pub written_at: Timestamp,
     /// Whether any column edge refines it.
     pub has_columns: bool,
+    /// Whether its writer has a title, so that a walk need not look at every writer to find out.
+    pub is_titled: bool,
 }
 
 impl Memory {
@@ -103,6 +105,7 @@ impl Memory {
             written_by: shared(&row.written_by),
             written_at: Timestamp(row.written_at),
             has_columns: row.columns_digest != 0,
+            is_titled: writer_node.is_some_and(|node| self.has(node) && self.node(node).title().is_some()),
         })
     }
 

@@ -36,7 +36,7 @@ impl Sight<'_> {
             writer: if is_named { claim.writer } else { 0 },
             kind: claim.writer_kind,
             named: is_named.then(|| (claim.writer_ref.clone(), claim.written_by.clone())),
-            title: node.and_then(|node| self.node(node).title().cloned()),
+            title: node.filter(|_| claim.is_titled).and_then(|node| self.node(node).title().cloned()),
             node,
             at: claim.written_at,
             has_columns: claim.has_columns,

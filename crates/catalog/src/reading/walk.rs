@@ -6,7 +6,7 @@ use catchment_graph::{Crossing, NodeId, Traversal};
 use catchment_model::{
     Error, NodeLink, Result, Timestamp,
     limits::{DEFAULT_DEPTH, DEFAULT_WALK_NODES, WALK_NODES},
-    lineage::{Direction, Walk, WalkNode, WalkQuery},
+    lineage::{Direction, Side, Walk, WalkNode, WalkQuery},
 };
 
 use super::{Attribution, Course, Sight, attribution::distinct};
@@ -14,6 +14,10 @@ use crate::{Catalog, Viewer};
 
 /// A walk that meets no more edges than this finishes sooner than it could be handed to another thread.
 const SMALL_WALK: usize = 2_000;
+
+/// How much of a level is read ahead at a time. It has to stay in the cache.
+const NODES_AHEAD: usize = 32;
+const EDGES_AHEAD: usize = 64;
 
 /// How far a walk goes.
 #[derive(Clone, Copy)]
@@ -96,7 +100,10 @@ impl Sight<'_> {
         let mut traversal = extent.start(vec![root]);
         let mut hops = Vec::new();
         while let Some(level) = traversal.next_level() {
-            for near in &level.nodes {
+            for (place, near) in level.nodes.iter().enumerate() {
+                if place % NODES_AHEAD == 0 {
+                    self.read_ahead(&level.nodes[place..], level.side);
+                }
                 let is_job_root = level.depth == 1 && self.node(root).link.kind.is_process();
                 hops.extend(self.hops_now(near, level.side, is_job_root).take(budget));
                 if traversal.effort() + hops.len() >= budget {
@@ -110,6 +117,17 @@ impl Sight<'_> {
             }
         }
         Some(answer(traversal, |&id| self.node(id).link.clone()))
+    }
+
+    /// A walk's time goes in waiting for memory. Cloning a text counts its owners atomically, which waits for one text at a
+    /// time, whereas plain reads all wait together and leave the texts in the cache.
+    fn read_ahead(&self, nodes: &[NodeId], side: Side) {
+        let edges =
+            nodes.iter().take(NODES_AHEAD).flat_map(|&near| self.memory.graph.edges(near, side).take(EDGES_AHEAD));
+        let texts = edges
+            .flat_map(|(far, claim)| [&self.node(far).link.reference, &self.node(far).link.name, &claim.writer_ref]);
+        let ends = texts.flat_map(|text| [text.as_bytes().first(), text.as_bytes().last()]);
+        std::hint::black_box(ends.flatten().fold(0, |all, byte| all ^ byte));
     }
 }
 
