@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use catchment_model::Result;
+use futures_util::{StreamExt, stream::FuturesUnordered};
 use sea_orm::{
     ColumnTrait, ConnectionTrait, EntityTrait, IdenStatic, IntoActiveModel, Iterable, ModelTrait, PrimaryKeyToColumn,
     QueryFilter, Select, Value, sea_query::OnConflict,
@@ -12,6 +13,7 @@ use crate::fault;
 
 /// Every full statement has the same text, so the database prepares it once.
 const ROWS_A_STATEMENT: usize = 128;
+const STATEMENTS_UNDER_WAY: usize = 2;
 pub const KEYS_A_QUERY: usize = 1_000;
 
 /// Inserts rows, replacing any with the same primary key. No two of them may share one.
@@ -30,15 +32,21 @@ where
         on_conflict.update_columns(others);
     }
     let mut rows = rows.into_iter();
-    while rows.len() > 0 {
-        let chunk: Vec<E::ActiveModel> = rows.by_ref().take(ROWS_A_STATEMENT).map(M::into_active_model).collect();
-        E::insert_many(chunk)
-            .on_conflict(on_conflict.clone())
-            .exec_without_returning(db)
-            .await
-            .map_err(fault::store)?;
+    // One statement is put together while the database works on the one before.
+    let mut under_way = FuturesUnordered::new();
+    let mut outcome = Ok(());
+    loop {
+        while outcome.is_ok() && rows.len() > 0 && under_way.len() < STATEMENTS_UNDER_WAY {
+            let chunk: Vec<E::ActiveModel> = rows.by_ref().take(ROWS_A_STATEMENT).map(M::into_active_model).collect();
+            under_way.push(async {
+                E::insert_many(chunk).on_conflict(on_conflict.clone()).exec_without_returning(db).await
+            });
+        }
+        match under_way.next().await {
+            Some(saved) => outcome = outcome.and(saved.map(drop)),
+            None => return outcome.map_err(fault::store),
+        }
     }
-    Ok(())
 }
 
 pub async fn delete_among<E: EntityTrait, K: Clone + Into<Value>>(

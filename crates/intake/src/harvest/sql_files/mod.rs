@@ -52,9 +52,9 @@ pub fn read(files: &[File], mut setting: Setting) -> Reading {
         unread.extend(cause.map(|cause| Unread { part: vec![file.path.clone()], cause }));
     }
     let mut folder = Folder { shapes, tables: BTreeMap::new(), dropped: BTreeMap::new() };
-    for place in scripts::in_order(&all) {
-        let analysis = folder.shapes.analyser(&setting).analyse(all[place].text);
-        folder.follow(&all[place], analysis);
+    for wave in scripts::in_waves(&all) {
+        let analyses = on_every_core(&wave, |script| folder.shapes.analyser(&setting).analyse(script.text));
+        wave.into_iter().zip(analyses).for_each(|(script, analysis)| folder.follow(script, analysis));
     }
     folder.into_reading(&setting, unread)
 }

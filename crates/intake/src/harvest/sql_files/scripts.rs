@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use catchment_model::sql::{Analysis, Position, Statement, StatementKind};
+use catchment_model::sql::{Analysis, Position, Statement, StatementKind, TableName};
 
 use crate::harvest::shapes::Shapes;
 
@@ -13,6 +13,8 @@ pub struct Script<'f> {
     pub text: &'f str,
     reads: Vec<String>,
     defines: Vec<String>,
+    /// Every table that it makes, fills, alters, renames or drops.
+    changes: Vec<String>,
 }
 
 pub fn cut<'f>(file: &'f str, text: &'f str, analysis: &Analysis, shapes: &Shapes) -> Vec<Script<'f>> {
@@ -20,14 +22,21 @@ pub fn cut<'f>(file: &'f str, text: &'f str, analysis: &Analysis, shapes: &Shape
         let lasting = statements.iter().flat_map(|statement| &statement.outputs).filter(|output| !output.temporary);
         let defined = lasting.clone().filter(|output| output.kind.creates()).filter_map(|output| output.table.as_ref());
         // An insert needs its target's columns as much as its sources'.
-        let filled = lasting.filter(|output| !output.kind.creates() && output.kind != StatementKind::Drop);
+        let filled = lasting.clone().filter(|output| !output.kind.creates() && output.kind != StatementKind::Drop);
         let read = statements
             .iter()
             .flat_map(|statement| &statement.reads)
             .chain(filled.filter_map(|output| output.table.as_ref()));
-        let (reads, defines) =
-            (read.map(|table| shapes.key(&table.path())), defined.map(|table| shapes.key(&table.path())));
-        Script { file, text, reads: reads.collect(), defines: defines.collect() }
+        let renamed = lasting.clone().filter(|output| output.kind == StatementKind::Rename);
+        let changed = lasting.flat_map(|output| &output.table).chain(renamed.flat_map(|output| &output.sources));
+        let key = |table: &TableName| shapes.key(&table.path());
+        Script {
+            file,
+            text,
+            reads: read.map(key).collect(),
+            defines: defined.map(key).collect(),
+            changes: changed.map(key).collect(),
+        }
     };
     let pieces = || statement_texts(text, analysis).into_iter().zip(&analysis.statements);
     if pieces().any(|(text, statement)| binds_what_follows(text, statement)) {
@@ -37,8 +46,27 @@ pub fn cut<'f>(file: &'f str, text: &'f str, analysis: &Analysis, shapes: &Shape
     parsed.map(|(text, statement)| script(text, std::slice::from_ref(statement))).collect()
 }
 
+/// The scripts of one wave have no bearing on one another, so they can be analysed side by side.
+pub fn in_waves<'s, 'f>(scripts: &'s [Script<'f>]) -> Vec<Vec<&'s Script<'f>>> {
+    let mut waves: Vec<Vec<&Script>> = Vec::new();
+    // For each table, the first wave after its last change, and after its last use of any kind.
+    let (mut settled, mut free): (HashMap<&str, usize>, HashMap<&str, usize>) = Default::default();
+    for script in in_order(scripts).into_iter().map(|place| &scripts[place]) {
+        let reads = script.reads.iter().filter_map(|table| settled.get(&**table));
+        let changes = script.changes.iter().filter_map(|table| free.get(&**table));
+        let wave = reads.chain(changes).copied().max().unwrap_or(0);
+        waves.resize(waves.len().max(wave + 1), Vec::new());
+        waves[wave].push(script);
+        settled.extend(script.changes.iter().map(|table| (&**table, wave + 1)));
+        for table in script.reads.iter().chain(&script.changes) {
+            free.entry(table).and_modify(|first| *first = (*first).max(wave + 1)).or_insert(wave + 1);
+        }
+    }
+    waves
+}
+
 /// The order of the files, but with a table's first definition brought ahead of whatever reads it.
-pub fn in_order(scripts: &[Script]) -> Vec<usize> {
+fn in_order(scripts: &[Script]) -> Vec<usize> {
     let mut definers = HashMap::new();
     for (place, script) in scripts.iter().enumerate().rev() {
         definers.extend(script.defines.iter().map(|table| (table, place)));
