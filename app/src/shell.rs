@@ -33,11 +33,14 @@ pub fn may(action: Action) -> bool {
     expect_context::<StoredValue<Visit>>().read_value().identity.rights.allows(action)
 }
 
-/// Nothing further in this part of the page offers a change.
-pub fn offer_only_reading() {
+/// With `is_on`, nothing inside it offers a change.
+#[component]
+pub fn OnlyReading(is_on: bool, children: Children) -> impl IntoView {
     let mut visit = visit();
-    visit.identity.rights.can = vec![Action::Read];
-    provide_context(StoredValue::new(visit));
+    if is_on {
+        visit.identity.rights.can = vec![Action::Read];
+    }
+    view! { <leptos::context::Provider value=StoredValue::new(visit)>{children()}</leptos::context::Provider> }
 }
 
 fn visit_from_request() -> Visit {

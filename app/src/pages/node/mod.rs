@@ -18,6 +18,7 @@ use crate::{
     api::{self, Failure},
     canvas::Canvas,
     impact::NodeImpact,
+    shell::OnlyReading,
     ui::{if_loaded, loaded, watch},
     urls::Here,
 };
@@ -44,7 +45,10 @@ pub fn NodePage() -> impl IntoView {
         "lineage" => view! { <Canvas subject=Signal::derive(move || Subject::Node(reference.get())) /> }.into_any(),
         "impact" => view! { <NodeImpact reference /> }.into_any(),
         "rows" => view! { <rows::Sample reference /> }.into_any(),
-        _ => loaded(watch(query, fetch), move |record| view! { <Overview record as_of=as_of.get() /> }),
+        _ => loaded(watch(query, fetch), move |record| {
+            let as_of = as_of.get();
+            view! { <OnlyReading is_on=as_of.is_some()><Overview record as_of /></OnlyReading> }
+        }),
     };
     view! {
         {if_loaded(watch(query, api::summarise), move |summary| view! { <Header summary tab /> })}

@@ -17,7 +17,7 @@ use crate::{
     files::{FileCards, RegistrationNotice},
     harvests::LifeCard,
     scripts::ScriptCards,
-    shell::{may, offer_only_reading},
+    shell::may,
     ui::{Badge, Card, CopyButton, Markdown, NodeName, Notice, Sql, Table, Time, Tone, exact},
     urls,
 };
@@ -25,7 +25,6 @@ use crate::{
 #[component]
 pub fn Overview(record: Record, as_of: Option<Timestamp>) -> impl IntoView {
     let past = as_of.map(|moment| {
-        offer_only_reading();
         let now = urls::node(&record.link.reference);
         view! { <Notice tone=Tone::Accent>{format!("This is as the catalog knew it at {}. ", exact(moment))}<a class="link" href=now>"Back to now"</a></Notice> }
     });
