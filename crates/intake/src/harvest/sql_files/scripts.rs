@@ -13,8 +13,8 @@ pub struct Script<'f> {
     pub text: &'f str,
     reads: Vec<String>,
     defines: Vec<String>,
-    /// Every table that it makes, fills, alters, renames or drops.
-    changes: Vec<String>,
+    /// Otherwise, which tables it bears on may show only once their columns are known.
+    only_defines: bool,
 }
 
 pub fn cut<'f>(file: &'f str, text: &'f str, analysis: &Analysis, shapes: &Shapes) -> Vec<Script<'f>> {
@@ -22,20 +22,18 @@ pub fn cut<'f>(file: &'f str, text: &'f str, analysis: &Analysis, shapes: &Shape
         let lasting = statements.iter().flat_map(|statement| &statement.outputs).filter(|output| !output.temporary);
         let defined = lasting.clone().filter(|output| output.kind.creates()).filter_map(|output| output.table.as_ref());
         // An insert needs its target's columns as much as its sources'.
-        let filled = lasting.clone().filter(|output| !output.kind.creates() && output.kind != StatementKind::Drop);
+        let filled = lasting.filter(|output| !output.kind.creates() && output.kind != StatementKind::Drop);
         let read = statements
             .iter()
             .flat_map(|statement| &statement.reads)
             .chain(filled.filter_map(|output| output.table.as_ref()));
-        let renamed = lasting.clone().filter(|output| output.kind == StatementKind::Rename);
-        let changed = lasting.flat_map(|output| &output.table).chain(renamed.flat_map(|output| &output.sources));
         let key = |table: &TableName| shapes.key(&table.path());
         Script {
             file,
             text,
             reads: read.map(key).collect(),
             defines: defined.map(key).collect(),
-            changes: changed.map(key).collect(),
+            only_defines: statements.iter().all(|statement| statement.kind.creates()),
         }
     };
     let pieces = || statement_texts(text, analysis).into_iter().zip(&analysis.statements);
@@ -49,16 +47,19 @@ pub fn cut<'f>(file: &'f str, text: &'f str, analysis: &Analysis, shapes: &Shape
 /// The scripts of one wave have no bearing on one another, so they can be analysed side by side.
 pub fn in_waves<'s, 'f>(scripts: &'s [Script<'f>]) -> Vec<Vec<&'s Script<'f>>> {
     let mut waves: Vec<Vec<&Script>> = Vec::new();
-    // For each table, the first wave after its last change, and after its last use of any kind.
+    // For each table, the first wave after its last definition, and after its last use of any kind.
     let (mut settled, mut free): (HashMap<&str, usize>, HashMap<&str, usize>) = Default::default();
+    let mut floor = 0;
     for script in in_order(scripts).into_iter().map(|place| &scripts[place]) {
         let reads = script.reads.iter().filter_map(|table| settled.get(&**table));
-        let changes = script.changes.iter().filter_map(|table| free.get(&**table));
-        let wave = reads.chain(changes).copied().max().unwrap_or(0);
+        let changes = script.defines.iter().filter_map(|table| free.get(&**table));
+        let wave =
+            if script.only_defines { reads.chain(changes).copied().fold(floor, usize::max) } else { waves.len() };
+        floor = if script.only_defines { floor } else { wave + 1 };
         waves.resize(waves.len().max(wave + 1), Vec::new());
         waves[wave].push(script);
-        settled.extend(script.changes.iter().map(|table| (&**table, wave + 1)));
-        for table in script.reads.iter().chain(&script.changes) {
+        settled.extend(script.defines.iter().map(|table| (&**table, wave + 1)));
+        for table in script.reads.iter().chain(&script.defines) {
             free.entry(table).and_modify(|first| *first = (*first).max(wave + 1)).or_insert(wave + 1);
         }
     }
