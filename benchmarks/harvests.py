@@ -73,7 +73,11 @@ def store_bytes(data: str) -> int:
 
 def main(binary: str, *peer: str) -> None:
     seed = random.randrange(10**6)
-    with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryDirectory() as data, server(binary, data) as client:
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        tempfile.TemporaryDirectory() as data,
+        server(binary, data) as client,
+    ):
         views = generate(Path(scratch), seed)
         os.environ.update(CATCHMENT_URL=f"http://{client.address}", CATCHMENT_TOKEN=client.token)
         client.call("PUT", "/api/v1/connections/wh", {"kind": "postgres"})
@@ -95,7 +99,9 @@ def main(binary: str, *peer: str) -> None:
 
         for own in views[-100:]:
             Path(scratch, f"{own['id']}.sql").write_text(own["sql"].replace(" AS c1,", " AS renamed,"))
-        print(f"A check of 100 changed views: {seconds([binary, 'check', 'views', '--from', scratch], '', (0, 1)):.2f} s")
+        print(
+            f"A check of 100 changed views: {seconds([binary, 'check', 'views', '--from', scratch], '', (0, 1)):.2f} s"
+        )
         print(f"Their harvest: {seconds([*harvest, 'changed']):.2f} s")
         print(f"The diff, with what lies downstream: {seconds([binary, 'diff', 'views', 'first', 'changed']):.2f} s")
 

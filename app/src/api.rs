@@ -24,6 +24,7 @@ use catchment_model::{
     ownership::{MyList, MyObjects, OwnerSettings},
     query::{QueryRequest, QueryResult, Tables},
     record::{Contents, FetchQuery, Record, Summary},
+    records::FlowRows,
     run::{Runs, RunsQuery},
     scripts::{PageQuery, Publication, RunRequest, Script, ScriptEdit, ScriptQuery, ScriptRun, ScriptRuns, Scripts},
     search::{Hits, SearchQuery},
@@ -84,7 +85,7 @@ ask_catalog! { |catalog, engine, harvester, viewer|
     "summary" => fn summarise(query: FetchQuery) -> Summary { catalog.summary(&viewer, &query).await }
     "contents" => fn read_contents(query: FetchQuery) -> Contents { catalog.contents(&viewer, &query).await }
     "health" => fn read_health(query: HealthQuery) -> Health { catalog.health(&viewer, &query).await }
-    "diagram" => fn draw(query: DiagramQuery) -> Diagram { catalog.diagram(&viewer, query).await }
+    "diagram" => fn draw(query: DiagramQuery) -> Diagram { engine.diagram(&viewer, query).await }
     "neighbours" => fn list_neighbours(query: NeighboursQuery) -> Neighbours { catalog.neighbours(&viewer, query).await }
     "impact" => fn find_impact(query: ImpactQuery) -> Impact { catalog.impact(&viewer, query).await }
     "sql" => fn analyse_sql(question: CatalogRequest) -> CatalogAnalysis { catalog.analyse_sql(&viewer, question).await }
@@ -115,6 +116,7 @@ ask_catalog! { |catalog, engine, harvester, viewer|
     "publish-script" => fn publish_script(publication: Publication) -> () { engine.publish_script(&viewer, &publication).await }
     "delete-script" => fn delete_script(reference: String) -> () { engine.delete_script(&viewer, &reference).await }
     "script-runs" => fn list_script_runs(reference: String, page: PageQuery) -> ScriptRuns { engine.script_runs(&viewer, &reference, &page).await }
+    "flow-rows" => fn read_flow_rows(flow: String, table: String) -> FlowRows { engine.flow_rows(&viewer, &flow, Some(&table)).await }
     "run-script" => fn run_script(request: RunRequest) -> ScriptRun { engine.run_script(&viewer, request).await }
     "cancel-script-run" => fn cancel_script_run(id: String) -> () { engine.cancel_run(&viewer, &id).await }
 

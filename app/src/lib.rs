@@ -10,6 +10,7 @@ mod files;
 mod harvests;
 mod impact;
 mod pages;
+mod rows;
 mod scripts;
 mod shell;
 mod ui;

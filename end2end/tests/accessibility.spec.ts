@@ -23,6 +23,7 @@ const PAGES = [
   node(SALES, { tab: "lineage", cards: "full", selected: SALES }),
   node(SALES, { tab: "lineage", trace: SALES, column: "revenue", compare: "2020-01-01T00:00:00Z" }),
   node(SALES, { tab: "impact", column: "revenue" }),
+  node("mcp:dataset:(embedded,acme,warehouse.public.order)", { tab: "rows", row: "PO-1042" }),
   "/map",
   node("mcp:job:(dbt,acme.customer_value)"),
 ];

@@ -7,6 +7,7 @@ mod m0002_queries;
 mod m0003_files;
 mod m0004_scripts;
 mod m0005_harvests;
+mod m0006_flows;
 
 pub use sea_orm_migration::MigratorTrait;
 use sea_orm_migration::prelude::*;
@@ -21,6 +22,7 @@ impl MigratorTrait for Migrator {
             Box::new(m0003_files::Migration),
             Box::new(m0004_scripts::Migration),
             Box::new(m0005_harvests::Migration),
+            Box::new(m0006_flows::Migration),
         ]
     }
 }

@@ -15,6 +15,7 @@ use crate::{
 
 pub fn empty(query: &DiagramQuery) -> impl IntoView + use<> {
     let why = match query.subject {
+        Subject::Flow(_) | Subject::Row { .. } => "No row has this id. The table may have changed.",
         Subject::Sql(_) => "No table is read or written here.",
         _ if query.filter != Filter::default() && !matches!(query.subject, Subject::Node(_)) => {
             "Nothing here passes the filter. Loosen it under Filter."

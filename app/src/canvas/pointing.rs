@@ -104,7 +104,7 @@ impl Board {
                 self.hold(&card.key);
                 self.address.toggle("open", &card.key);
             }
-            Shape::Folder { .. } | Shape::More { .. } => {}
+            Shape::Folder { .. } | Shape::More { .. } | Shape::Step(_) => {}
         }
     }
 

@@ -23,17 +23,35 @@ print(`${rows.len()} regions`);
 export("customers-by-region", rows, "csv");
 "#;
 
+const FLOW_EXAMPLE: &str = r#"{"nodes": [
+  {"id": "src", "kind": "source", "table": "customers"},
+  {"id": "t", "kind": "transform", "input": "src", "ops": [{"op": "expression", "column": "email", "sql": "lower(email)"}]},
+  {"id": "v", "kind": "validate", "input": "t", "rules": {"has_email": "email LIKE '%@%'"}, "rejects": "ds_rejects"},
+  {"id": "tgt", "kind": "target", "input": "v", "table": "ds_customer", "loadMode": "truncate"}
+]}
+"#;
+
 /// `known` is a script and the source to start from; without it, this makes a new one.
 #[component]
-pub fn Editor(known: Option<(ScriptSummary, String)>, #[prop(optional)] started: RwSignal<u32>) -> impl IntoView {
+pub fn Editor(
+    known: Option<(ScriptSummary, String)>,
+    is_flow: bool,
+    #[prop(optional)] started: RwSignal<u32>,
+) -> impl IntoView {
     let (task, here) = (Task::new(), Here::new());
     let (summary, saved) = known.unzip();
     let schedule = summary.as_ref().and_then(|summary| summary.schedule.clone());
     let (cron, time_zone) = schedule.map_or((String::new(), "UTC".to_owned()), |own| (own.cron, own.time_zone));
     let (connection, name) =
         summary.as_ref().map(|own| (own.connection.clone(), own.link.name.to_string())).unwrap_or_default();
-    let [connection, name, cron, time_zone, source] =
-        [connection, name, cron, time_zone, saved.clone().unwrap_or(EXAMPLE.to_owned())].map(RwSignal::new);
+    let [connection, name, cron, time_zone, source] = [
+        connection,
+        name,
+        cron,
+        time_zone,
+        saved.clone().unwrap_or(if is_flow { FLOW_EXAMPLE } else { EXAMPLE }.to_owned()),
+    ]
+    .map(RwSignal::new);
     let (is_new, version) = (summary.is_none(), summary.as_ref().map_or(0, |summary| summary.version));
     let save = move |event: SubmitEvent| {
         event.prevent_default();
@@ -43,13 +61,20 @@ pub fn Editor(known: Option<(ScriptSummary, String)>, #[prop(optional)] started:
             connection: connection.get(),
             name: name.get().trim().to_owned(),
             source: source.get(),
+            is_flow,
             schedule,
             expect: Some(version),
         };
-        task.submit("Saved the script", api::save_script(edit), move |script| {
-            here.go(&urls::node(&script.summary.link.reference))
-        });
+        task.submit(
+            if is_flow { "Saved the flow" } else { "Saved the script" },
+            api::save_script(edit),
+            move |script| here.go(&urls::node(&script.summary.link.reference)),
+        );
     };
+    let area = NodeRef::new();
+    Effect::new(move || {
+        task.failure.get().zip(area.get()).map(|(failure, area)| point_at(&area, &failure.0.to_string()))
+    });
     let place = is_new.then(|| {
         let choose = move |all: Vec<Queryable>| {
             connection.set(all.first().map(|first| first.name.clone()).unwrap_or_default());
@@ -77,7 +102,7 @@ pub fn Editor(known: Option<(ScriptSummary, String)>, #[prop(optional)] started:
     });
     view! {
         <form class="flex flex-col gap-3 p-4" on:submit=save>
-            <textarea aria-label="Source" rows="16" spellcheck="false" wrap="off" class="field h-auto py-2 font-mono text-[13px] leading-5" bind:value=source>
+            <textarea node_ref=area aria-label="Source" rows="16" spellcheck="false" wrap="off" class="field h-auto py-2 font-mono text-[13px] leading-5" bind:value=source>
                 {source.get_untracked()}
             </textarea>
             <div class="grid grid-cols-1 items-start gap-3 sm:grid-cols-2">
@@ -92,4 +117,13 @@ pub fn Editor(known: Option<(ScriptSummary, String)>, #[prop(optional)] started:
             </div>
         </form>
     }
+}
+
+/// Selects the line that a message begins by naming.
+fn point_at(area: &leptos::web_sys::HtmlTextAreaElement, message: &str) -> Option<()> {
+    let line: usize = message.strip_prefix("line ")?.split([':', ',', ' ']).next()?.parse().ok()?;
+    let text = area.value();
+    let mut lengths = text.split_inclusive('\n').map(|line| line.encode_utf16().count() as u32);
+    let start: u32 = lengths.by_ref().take(line.checked_sub(1)?).sum();
+    area.focus().and_then(|()| area.set_selection_range(start, start + lengths.next().unwrap_or(0))).ok()
 }

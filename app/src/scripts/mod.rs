@@ -1,16 +1,21 @@
-//! Scripts: the list, the editor and the runs.
+//! Scripts and flows: the list, the editor and the runs.
 
 mod editor;
 mod list;
 mod runs;
 
-use catchment_model::scripts::{Publication, Script, ScriptQuery};
+use catchment_model::{
+    NodeKind,
+    diagram::Subject,
+    scripts::{Publication, Script, ScriptQuery},
+};
 use leptos::prelude::*;
 
 pub use self::list::AutomationsPage;
 use self::{editor::Editor, runs::Runs};
 use crate::{
     api,
+    canvas::Canvas,
     shell::visit,
     ui::{Card, DeleteButton, Notice, Task, Time, exact, loaded, watch},
     urls::Here,
@@ -42,9 +47,14 @@ fn source(script: Script, here: Here, started: RwSignal<u32>) -> impl IntoView {
             {(number < newest).then(|| step("Newer", number + 1))}
         }
     };
+    let is_flow = summary.link.kind == NodeKind::Flow;
+    let graph = (is_flow && script.shown.source.is_some()).then(|| {
+        let subject = Subject::Flow(ScriptQuery { reference: summary.link.reference.to_string(), version: Some(number) });
+        view! { <section aria-label="Graph" class="card flex flex-col overflow-hidden *:min-h-80"><Canvas subject /></section> }
+    });
     let body = match script.shown.source.clone() {
         None => view! { <div class="p-4"><Notice>"Its source is withheld, because it may name things outside your persona's reach."</Notice></div> }.into_any(),
-        Some(source) if script.may_edit => view! { <Editor known=Some((summary.clone(), source)) started /> }.into_any(),
+        Some(source) if script.may_edit => view! { <Editor known=Some((summary.clone(), source)) is_flow started /> }.into_any(),
         Some(source) => view! { <pre class="code max-h-96" tabindex="0">{source}</pre> }.into_any(),
     };
     let when = summary
@@ -53,13 +63,14 @@ fn source(script: Script, here: Here, started: RwSignal<u32>) -> impl IntoView {
         .zip(summary.next_run_at)
         .map(|(words, next)| format!("{words}; next at {}.", exact(next)));
     view! {
-        <Card title="Script" action=versions>
+        {graph}
+        <Card title=if is_flow { "Flow" } else { "Script" } action=versions>
             {body}
             <div class="flex flex-wrap items-center gap-2 border-t px-4 py-3">
                 <p class="min-w-48 flex-1 text-muted">
                     {format!("Runs as {}. ", summary.owner)}
                     {when.unwrap_or_else(|| "It has no schedule.".to_owned())}
-                    {if summary.is_published { " Whoever may query its exports can read them." } else { " Only those who may query all that it reads can read its exports." }}
+                    {if summary.is_published { " Whoever may query what it makes can read it." } else { " Only those who may query all that it reads can read what it makes." }}
                 </p>
                 {script.may_edit.then(|| stewardship(script))}
             </div>
@@ -73,9 +84,8 @@ fn stewardship(Script { summary, .. }: Script) -> impl IntoView {
     let publish = move |_| {
         task.press("Saved", api::publish_script(Publication { reference: reference.get_value(), is_published }))
     };
-    let delete = move || {
-        task.submit("Deleted the script", api::delete_script(reference.get_value()), move |()| here.go("/automations"))
-    };
+    let delete =
+        move || task.submit("Deleted", api::delete_script(reference.get_value()), move |()| here.go("/automations"));
     let may_toggle = !is_published || summary.owner == visit().identity.user.name;
     view! {
         {may_toggle.then(|| view! { <button class="button" on:click=publish>{if is_published { "Publish" } else { "Unpublish" }}</button> })}

@@ -1,4 +1,7 @@
-use catchment_model::scripts::{Export, PageQuery, RunReport, ScriptRun, ScriptRuns, ScriptState, Trigger};
+use catchment_model::{
+    NodeKind,
+    scripts::{Export, PageQuery, RunReport, ScriptRun, ScriptRuns, ScriptState, Trigger},
+};
 use icondata_lu::{LuBan, LuCircleCheck, LuCircleX, LuLoaderCircle, LuScrollText};
 use leptos::prelude::*;
 
@@ -88,6 +91,12 @@ fn details(RunReport { log, error, read, exports }: RunReport, is_published: boo
         (!items.is_empty())
             .then(|| view! { <p class="flex flex-wrap gap-x-3"><span class="text-muted">{label}</span>{items}</p> })
     };
+    let written = match (exports.iter().any(|export| export.link.kind == NodeKind::Table), is_published) {
+        (true, true) => "Loaded",
+        (true, false) => "Would have loaded",
+        (false, true) => "Exported",
+        (false, false) => "Would have exported",
+    };
     let export = |Export { link, rows }| {
         let name = if is_published {
             view! { <NodeName link bare=true /> }.into_any()
@@ -100,7 +109,7 @@ fn details(RunReport { log, error, read, exports }: RunReport, is_published: boo
         {error.map(|error| view! { <Notice tone=Tone::Warn>{error}</Notice> })}
         {(!log.is_empty()).then(|| view! { <pre tabindex="0" aria-label="Log" class="code max-h-60 rounded-md bg-sunken px-3 py-2 text-xs">{log}</pre> })}
         {line("Read", read.into_iter().map(|link| view! { <NodeName link bare=true /> }.into_any()).collect())}
-        {line(if is_published { "Exported" } else { "Would have exported" }, exports.into_iter().map(export).collect())}
+        {line(written, exports.into_iter().map(export).collect())}
     }
     .into_any()
 }

@@ -16,8 +16,13 @@ const ROWS_A_PAGE: usize = 100;
 /// The download has the whole of a longer value.
 const LONGEST_VALUE_BYTES: usize = 500;
 
+/// With `links`, each row leads to its lineage.
 #[component]
-pub fn Results(result: QueryResult, #[prop(optional, into)] action: ViewFn) -> impl IntoView {
+pub fn Results(
+    result: QueryResult,
+    #[prop(optional)] links: Vec<String>,
+    #[prop(optional, into)] action: ViewFn,
+) -> impl IntoView {
     let report = result.report.clone();
     let has_rows = !result.rows.columns.is_empty();
     let affected = report.rows_affected.map(|rows| format!(" {} affected.", counted(rows, "row")));
@@ -27,12 +32,13 @@ pub fn Results(result: QueryResult, #[prop(optional, into)] action: ViewFn) -> i
     view! {
         {(!has_rows || !written.is_empty()).then(|| view! { <Notice tone=Tone::Good>"Done."{affected}{written}</Notice> })}
         {report.warnings.into_iter().map(warning).collect_view()}
-        {has_rows.then(|| view! { <Grid result=StoredValue::new(result) action /> })}
+        {has_rows.then(|| view! { <Grid result=StoredValue::new(result) links action /> })}
     }
 }
 
 #[component]
-fn Grid(result: StoredValue<QueryResult>, action: ViewFn) -> impl IntoView {
+fn Grid(result: StoredValue<QueryResult>, links: Vec<String>, action: ViewFn) -> impl IntoView {
+    let leading = (!links.is_empty()).then(|| view! { <th scope="col" class="w-px align-top">"Lineage"</th> });
     let (total, is_cut) = result.with_value(|result| (result.rows.values.len(), result.rows.truncated));
     let (first, toasts) = (RwSignal::new(0), expect_context::<Toasts>());
     let download = move |_| {
@@ -58,18 +64,21 @@ fn Grid(result: StoredValue<QueryResult>, action: ViewFn) -> impl IntoView {
     });
     let rows = move || {
         let rows = &result.read_value().rows;
-        let row = |row: &Vec<Option<String>>| {
-            view! { <tr>{row.iter().zip(&rows.columns).map(|(value, column)| cell(value.as_deref(), column.form)).collect::<Vec<_>>()}</tr> }
+        let row = |(place, row): (usize, &Vec<Option<String>>)| {
+            let link = links.get(place).cloned().map(|href| {
+                view! { <td class="py-1.5"><a class="link font-sans after:absolute after:inset-0" href=href>"Trace"</a></td> }
+            });
+            view! { <tr class=(["relative", "hover:bg-page"], link.is_some())>{link}{row.iter().zip(&rows.columns).map(|(value, column)| cell(value.as_deref(), column.form)).collect::<Vec<_>>()}</tr> }
         };
-        rows.values.iter().skip(first.get()).take(ROWS_A_PAGE).map(row).collect::<Vec<_>>()
+        rows.values.iter().enumerate().skip(first.get()).take(ROWS_A_PAGE).map(row).collect::<Vec<_>>()
     };
     let count = if is_cut { format!("first {} only", grouped(total as u64)) } else { grouped(total as u64) };
     view! {
         <Card title="Rows" count action=actions>
             <div class="max-h-[70dvh] overflow-auto" tabindex="0">
                 <table class="table-view">
-                    <thead class="sticky top-0 bg-surface shadow-[0_1px_var(--color-line)]">
-                        <tr>{headings}</tr>
+                    <thead class="sticky top-0 z-10 bg-surface shadow-[0_1px_var(--color-line)]">
+                        <tr>{leading}{headings}</tr>
                     </thead>
                     <tbody class="font-mono text-[13px]">{rows}</tbody>
                 </table>

@@ -47,6 +47,11 @@ pub fn linkable(sql: &str) -> &str {
     if sql.len() > LONGEST_BYTES { "" } else { sql }
 }
 
+/// The trace of one row.
+pub fn row(reference: &str, id: &str) -> String {
+    with("/node", &[("ref", reference), ("tab", "rows"), ("row", id)])
+}
+
 pub fn source(name: &str) -> String {
     with("/sources", &[("name", name)])
 }

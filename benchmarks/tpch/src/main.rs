@@ -7,6 +7,7 @@
 mod data;
 mod queries;
 mod server;
+mod tracing;
 
 use std::{
     path::PathBuf,
@@ -35,6 +36,9 @@ struct Args {
     /// Timed runs of each query, after one to warm up. The median counts
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u8).range(1..))]
     rounds: u8,
+    /// Time the trace of one record of each query instead, beside the query itself
+    #[arg(long)]
+    trace: bool,
 }
 
 fn main() -> Result<()> {
@@ -46,6 +50,9 @@ fn main() -> Result<()> {
         data::write(rows, &file)?;
         server.register(table, &file)?;
         runtime.block_on(bare.register_parquet(table, file.to_string_lossy(), ParquetReadOptions::default()))?;
+    }
+    if args.trace {
+        return tracing::run(&server, args.rounds);
     }
     println!("{:<6}{:>16}{:>16}{:>8}", "query", "DataFusion, ms", "Catchment, ms", "ratio");
     let mut total = [Duration::ZERO; 2];

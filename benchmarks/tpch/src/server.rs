@@ -46,9 +46,17 @@ impl Server {
 
     /// The answer, as JSON.
     pub fn query(&self, sql: &str) -> Result<Vec<u8>> {
+        self.call("query", sql)
+    }
+
+    pub fn execute(&self, sql: &str) -> Result<()> {
+        self.call("execute", sql).map(drop)
+    }
+
+    fn call(&self, route: &str, sql: &str) -> Result<Vec<u8>> {
         let request = self
             .agent
-            .post(format!("{}/api/v1/query", self.url))
+            .post(format!("{}/api/v1/{route}", self.url))
             .header("Authorization", format!("Bearer {}", self.token));
         let mut reply = request.send_json(json!({ "connection": CONNECTION, "sql": sql, "limit": MOST_ROWS }))?;
         let answer = reply.body_mut().with_config().read_to_vec()?;

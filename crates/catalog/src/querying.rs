@@ -4,7 +4,7 @@ use catchment_graph::NodeId;
 use catchment_model::{
     Error, NodeKind, Result,
     access::Action,
-    connection::{EMBEDDED, SqlSettings},
+    connection::{CLEANED, EMBEDDED, LANDED, SqlSettings},
     naming::{Path, Reference},
     record::QueryAvailability,
     sql::TableName,
@@ -31,6 +31,7 @@ impl SqlConnection {
 
     pub fn has_catalog(&self, name: &str) -> bool {
         self.settings.catalogs.iter().any(|catalog| catalog == name)
+            || self.kind == EMBEDDED && [LANDED, CLEANED].contains(&name)
     }
 }
 
@@ -97,8 +98,10 @@ impl Sight<'_> {
     fn queried_as(&self, viewer: &Viewer, id: NodeId) -> Result<(String, String), String> {
         let node = self.node(id);
         let connection = self.memory.connections.principal(node.connection);
-        let (Reference::Dataset { path, .. }, NodeKind::Table | NodeKind::View | NodeKind::RegisteredTable) =
-            (node.reference(), node.link.kind)
+        let (
+            Reference::Dataset { path, .. },
+            NodeKind::Table | NodeKind::View | NodeKind::RegisteredTable | NodeKind::Entity,
+        ) = (node.reference(), node.link.kind)
         else {
             return Err("it is not a table or a view".into());
         };

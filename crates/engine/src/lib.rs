@@ -3,12 +3,16 @@
 //! `querying` carries out a call and records what it did, on one of the `connections`. The embedded one keeps its
 //! `tables` as Parquet files among the `objects`, and runs its statements in a `worker` process.
 //!
-//! `files` keeps uploads and exports, and registers tables over them.
+//! `files` keeps uploads and exports, and registers tables over them. `scripts` and `flows` run by hand or on a
+//! schedule. Rows are traced in the worker, beside the statements that they come from.
 //!
 //! [`Viewer`]: catchment_catalog::Viewer
 
 mod connections;
+mod drawing;
 mod files;
+mod flows;
+mod landing;
 mod loading;
 mod objects;
 mod querying;

@@ -55,3 +55,9 @@ pub struct ConnectionSummary {
     /// How it runs SQL. Only admins are told.
     pub sql: Option<SqlSettings>,
 }
+
+/// Every embedded connection has these two catalogs: for landed items, and for the groups that NORMALISE makes of them.
+pub const LANDED: &str = "tables";
+pub const CLEANED: &str = "clean";
+/// What an embedded statement may call its default schema.
+pub const DEFAULT_SCHEMA_ALIAS: &str = "data";

@@ -22,6 +22,7 @@ pub mod observation;
 pub mod ownership;
 pub mod query;
 pub mod record;
+pub mod records;
 pub mod run;
 pub mod scripts;
 pub mod search;

@@ -180,3 +180,14 @@ pub const DOWNSTREAM_NODES: usize = 100_000;
 pub const LISTED_DOWNSTREAM: usize = 50;
 /// The wait before a failed delivery is tried again doubles up to this.
 pub const LONGEST_RETRY_WAIT: Duration = Duration::from_secs(60 * 60);
+
+/// The file of one landing, which is held in a worker's memory.
+pub const LANDING_BYTES: u64 = 128 << 20;
+/// Rows that one step of SHOW LINEAGE reads, and keys after its IN.
+pub const TRACE_ROWS: usize = 10_000;
+/// Entities built on entities that SHOW LINEAGE follows.
+pub const TRACE_LEVELS: usize = 4;
+pub const FLOW_NODES: usize = 100;
+/// Rows in one answer about stamps.
+pub const STAMPED_ROWS: i64 = 1_000;
+pub const DEFAULT_STAMPED_ROWS: i64 = 100;

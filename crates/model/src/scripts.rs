@@ -12,8 +12,10 @@ pub struct ScriptEdit {
     /// Where it and its exports are kept.
     pub connection: String,
     pub name: String,
-    /// Rhai.
+    /// Rhai, or with `is_flow` a flow's JSON.
     pub source: String,
+    #[serde(default)]
+    pub is_flow: bool,
     pub schedule: Option<Schedule>,
     /// The version that the editor last saw, or 0 for a new script. If there is another by now, the edit is refused with 409.
     pub expect: Option<u32>,

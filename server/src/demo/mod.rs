@@ -3,6 +3,7 @@
 
 mod events;
 mod harvests;
+mod rows;
 mod stewardship;
 mod warehouse;
 
@@ -78,6 +79,7 @@ async fn fill(harvester: &Harvester, admin: &Viewer) -> anyhow::Result<()> {
     }
     warehouse::build(&harvester.engine, admin).await?;
     harvests::deploy(harvester, admin).await?;
+    rows::build(&harvester.engine, admin).await?;
     stewardship::curate(catalog, admin).await?;
     let persona = |connections: &[&str], can: &[Action]| Persona {
         connections: connections.iter().map(ToString::to_string).collect(),

@@ -33,7 +33,7 @@ pub async fn build(engine: &Engine, admin: &Viewer) -> anyhow::Result<()> {
         name: "acme-supplier-margin".into(),
         source: include_str!("supplier-margin.rhai").into(),
         schedule: Some(Schedule { cron: "0 6 * * MON".into(), time_zone: "America/New_York".into() }),
-        expect: None,
+        ..ScriptEdit::default()
     };
     let reference = engine.save_script(admin, edit).await?.summary.link.reference.to_string();
     engine.publish_script(admin, &Publication { reference: reference.clone(), is_published: true }).await?;

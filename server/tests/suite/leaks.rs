@@ -396,6 +396,37 @@ fn script_calls(server: &Server) -> Vec<Call> {
     calls
 }
 
+/// Plants a flow in reach that loads a table from a hidden one, and an entity over that.
+fn flow_calls(server: &Server) -> Vec<Call> {
+    let graph = |source: &str, table: &str, into: &str| {
+        let target = json!({ "id": "tgt", "kind": "target", "input": source, "table": into });
+        json!({ "nodes": [{ "id": source, "kind": "source", "connection": source, "table": table }, target] })
+    };
+    let edit = |name: &str, graph| json!({ "connection": "wh", "name": name, "graph": graph });
+    let flow =
+        server.put("/api/v1/flows", edit("load", graph(MARKER, "xyzzy.xyzzy", "ds_loaded"))).ok()["reference"].clone();
+    server.post("/api/v1/script/runs", json!({ "reference": flow })).ok();
+    server.run("CREATE ENTITY Mixed KEY dept AS SELECT dept, xyzzy_word AS word FROM derived JOIN xyzzy.xyzzy.xyzzy USING (dept)");
+    let (none, adoption) = (json!({}), json!({ "connection": "wh", "table": "ds_loaded" }));
+    let landing = json!({ "connection": "wh", "source": "a", "table": "b", "items": [{ "id": 1 }] });
+    vec![
+        Call::new("GET /node", json!({ "ref": flow }), Value::Null),
+        Call::new("GET /node", json!({ "ref": flow, "tab": "lineage", "row": 0 }), Value::Null),
+        Call::new("GET /node", json!({ "ref": DERIVED, "tab": "rows", "row": 1 }), Value::Null),
+        Call::new("GET /api/v1/lineage", json!({ "table": "ds_loaded" }), Value::Null),
+        Call::new("POST /portal/flow-rows", none.clone(), json!({ "flow": flow, "table": "" })),
+        Call::new(
+            "POST /portal/diagram",
+            none.clone(),
+            json!({ "query": { "subject": { "flow": { "reference": flow } } } }),
+        ),
+        Call::new("PUT /api/v1/flows", none.clone(), edit("other", graph("wh", "derived", "ds_other"))),
+        Call::new("POST /api/v1/landings", none.clone(), landing),
+        Call::new("DELETE /api/v1/managed-tables", adoption.clone(), Value::Null),
+        Call::new("PUT /api/v1/managed-tables", none, adoption),
+    ]
+}
+
 /// Plants a hidden source and target, and a source in reach with a view over a hidden table.
 fn harvest_calls(server: &Server) -> Vec<Call> {
     server.harvest(&["wh", MARKER], "v1").ok();
@@ -473,8 +504,14 @@ fn nothing_of_a_hidden_connection_shows_anywhere() {
     let server = Server::start();
     plant(&server);
     let harvests = harvest_calls(&server);
-    let calls =
-        Vec::from_iter(file_calls(&server).into_iter().chain(script_calls(&server)).chain(harvests).chain(calls()));
+    let calls = Vec::from_iter(
+        file_calls(&server)
+            .into_iter()
+            .chain(script_calls(&server))
+            .chain(harvests)
+            .chain(flow_calls(&server))
+            .chain(calls()),
+    );
     assert_eq!(
         inventory(&server),
         calls.iter().map(|call| call.route.clone()).collect(),

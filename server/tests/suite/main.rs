@@ -25,6 +25,7 @@ mod ownership;
 mod properties;
 mod reach;
 mod reading;
+mod rows;
 mod runs;
 mod scripts;
 mod sql;

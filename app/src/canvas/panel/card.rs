@@ -12,6 +12,7 @@ use leptos::prelude::*;
 use super::{Section, hub::Hub, node};
 use crate::{
     canvas::{Board, picture::shape_glyph, pointing::Spot},
+    rows::Properties,
     ui::{Glyph, Icon, IconButton, NodeName, grouped, shortened},
     urls,
 };
@@ -31,16 +32,26 @@ pub fn body(board: Board, diagram: &Arc<Diagram>, place: usize) -> impl IntoView
             let members = members.iter().map(|link| view! { <NodeName link=link.clone() /> }).collect_view();
             (None, view! { <Section title="Members">{members}</Section> }.into_any())
         }
+        Shape::Step(step) => {
+            let text = step.text.clone().map(|text| view! { <pre class="border-t px-4 py-3 font-mono text-xs whitespace-pre-wrap wrap-anywhere">{text}</pre> });
+            let item = step
+                .query
+                .clone()
+                .map(|request| view! { <Section title="Original item"><Properties request /></Section> });
+            let page = step.row.as_ref().filter(|_| !diagram.is_root(place)).map(|(table, id)| urls::row(table, id));
+            (page, (text, item).into_any())
+        }
         Shape::More { hub, column, side } => {
             return view! { <Hub board diagram=diagram.clone() hub=hub.clone() column=column.clone() side=*side /> }
                 .into_any();
         }
     };
     let is_node = matches!(card.shape, Shape::Node(_));
+    let is_folder = matches!(card.shape, Shape::Folder { .. });
     let way_in = match card.shape {
         Shape::Node(_) => (page.is_some() && (!diagram.is_root(place) || diagram.is_trace))
             .then_some((LuCrosshair, "Start from here")),
-        Shape::Folder { opens: false, .. } => None,
+        Shape::Folder { opens: false, .. } | Shape::Step(_) => None,
         _ => Some((LuUnfoldHorizontal, "Unfold")),
     };
     let mut buttons = Vec::from_iter(
@@ -53,7 +64,7 @@ pub fn body(board: Board, diagram: &Arc<Diagram>, place: usize) -> impl IntoView
         })
     }));
     let open = page.map(|page| {
-        view! { <a class="button button-primary" href=page>{if is_node { "Open" } else { "Browse" }}<Icon glyph=LuArrowRight class="size-3.5" /></a> }
+        view! { <a class="button button-primary" href=page>{if is_folder { "Browse" } else { "Open" }}<Icon glyph=LuArrowRight class="size-3.5" /></a> }
     });
     view! {
         {is_node.then(|| node::summary_of(board, card))}

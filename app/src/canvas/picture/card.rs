@@ -37,6 +37,7 @@ pub fn shape_glyph(shape: &Shape) -> Glyph {
         Shape::Folder { .. } => LuFolder,
         Shape::Bundle(_) => LuBoxes,
         Shape::More { .. } => LuSearch,
+        Shape::Step(step) => kind_glyph(step.kind),
     }
 }
 
@@ -53,7 +54,7 @@ fn card(diagram: &Diagram, place: usize, card: &Card, is_wired: (bool, bool)) ->
     let count = match &card.shape {
         Shape::Folder { nodes, .. } => Some(u64::from(*nodes)),
         Shape::Bundle(members) => Some(members.len() as u64),
-        Shape::Node(_) | Shape::More { .. } => None,
+        Shape::Node(_) | Shape::More { .. } | Shape::Step(_) => None,
     };
     let room = width - NAME_INDENT - PADDING - if count.is_some() { 56 } else { 0 };
     let mut parts = Vec::new();

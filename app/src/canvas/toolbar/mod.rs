@@ -19,7 +19,8 @@ pub fn Toolbar(board: Board) -> impl IntoView {
     let address = board.address;
     let is_trace = Memo::new(move |_| address.asked(|query| query.traced.is_some()));
     let is_rooted = Memo::new(move |_| matches!(*address.subject.read(), Subject::Node(_)));
-    let is_recorded = !matches!(*address.subject.read_untracked(), Subject::Sql(_));
+    let is_of_steps = matches!(*address.subject.read_untracked(), Subject::Flow(_) | Subject::Row { .. });
+    let is_recorded = !is_of_steps && !matches!(*address.subject.read_untracked(), Subject::Sql(_));
     let depth = move || {
         let depths = DEPTH_MENU.map(|depth| (depth.to_string(), depth.to_string())).collect();
         (is_rooted.get() && !is_trace.get()).then(
@@ -37,7 +38,7 @@ pub fn Toolbar(board: Board) -> impl IntoView {
     };
     view! {
         <div role="group" aria-label="Canvas" class="relative flex flex-wrap items-center gap-2 border-b bg-surface px-4 py-2 md:px-6">
-            <Segments label="Detail" parameter="cards" choices=&[("", "Compact"), ("full", "Full")] />
+            {(!is_of_steps).then(|| view! { <Segments label="Detail" parameter="cards" choices=&[("", "Compact"), ("full", "Full")] /> })}
             {depth}
             {direction}
             {following}

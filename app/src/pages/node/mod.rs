@@ -6,7 +6,6 @@ mod health;
 mod history;
 mod lineage;
 mod overview;
-mod rows;
 mod runs;
 mod side;
 
@@ -18,6 +17,7 @@ use crate::{
     api::{self, Failure},
     canvas::Canvas,
     impact::NodeImpact,
+    rows::{Sample, StampedRows},
     shell::OnlyReading,
     ui::{if_loaded, loaded, watch},
     urls::Here,
@@ -42,9 +42,13 @@ pub fn NodePage() -> impl IntoView {
         }
     };
     let content = move || match tab.read().as_str() {
-        "lineage" => view! { <Canvas subject=Signal::derive(move || Subject::Node(reference.get())) /> }.into_any(),
+        "lineage" => {
+            let is_flow = Memo::new(move |_| reference.read().starts_with("mcp:flow:"));
+            let rows = move || is_flow.get().then(|| view! { <StampedRows flow=reference /> });
+            view! { {rows}<Canvas subject=Signal::derive(move || Subject::Node(reference.get())) /> }.into_any()
+        }
         "impact" => view! { <NodeImpact reference /> }.into_any(),
-        "rows" => view! { <rows::Sample reference /> }.into_any(),
+        "rows" => view! { <Sample reference /> }.into_any(),
         _ => loaded(watch(query, fetch), move |record| {
             let as_of = as_of.get();
             view! { <OnlyReading is_on=as_of.is_some()><Overview record as_of /></OnlyReading> }

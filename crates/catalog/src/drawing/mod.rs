@@ -41,6 +41,9 @@ impl Drawer<'_> {
     async fn draw(self) -> Result<Diagram> {
         let sketch = match (&self.query.subject, &self.query.traced) {
             (Subject::Sql(request), _) => self.sketch_sql(request).await?,
+            (Subject::Flow(_) | Subject::Row { .. }, _) => {
+                return Err(crate::fault::internal("the engine draws these"));
+            }
             (_, Some((dataset, column))) => self.sketch_lineage(dataset, Some(column)).await?,
             (Subject::Node(reference), None) => self.sketch_lineage(reference, None).await?,
             (Subject::Label { kind, name }, None) => self.sketch_label(*kind, name).await?,

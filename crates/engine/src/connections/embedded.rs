@@ -12,7 +12,7 @@ use catchment_model::{
     sql::TableName,
 };
 
-use super::{Connection, Effect, Ran, Table, Written};
+use super::{Connection, Dataset, Effect, Ran, Table, Written};
 use crate::{
     Engine,
     objects::Draft,
@@ -21,7 +21,7 @@ use crate::{
     turns::Turn,
     worker::{
         Heard, Job, Worker,
-        sql::{self, Change, Outcome, Question},
+        sql::{self, Change, Delivery, Outcome, Question, Work},
     },
 };
 
@@ -39,6 +39,8 @@ pub struct Embedded {
     targets: Vec<(TableId, Option<StoredTable>)>,
     turns: Vec<Turn>,
     change: Option<Change>,
+    warnings: Vec<String>,
+    user_turn: Vec<Turn>,
     /// Its files may have become a table's.
     is_finished: bool,
 }
@@ -86,11 +88,8 @@ impl Connection for Embedded {
     }
 
     async fn finish(&mut self) -> Result<Written> {
-        let Some(change) = self.change.take() else { return Ok(Written::default()) };
-        let (effect, swaps) = self.consequences(change)?;
-        let swaps = swaps.into_iter().map(|swap| -> OwnRows { Box::new(move |txn| Box::pin(swap.apply(txn))) });
-        self.is_finished = true;
-        Ok(Written { effects: vec![effect], commit: Some(all_of(swaps.collect())), warnings: Vec::new() })
+        let written = self.change.take().map(|change| self.settle(change)).transpose()?.unwrap_or_default();
+        Ok(Written { warnings: std::mem::take(&mut self.warnings), ..written })
     }
 
     async fn close(mut self: Box<Self>) -> bool {
@@ -120,32 +119,96 @@ impl Embedded {
             targets: Vec::new(),
             turns: Vec::new(),
             change: None,
+            warnings: Vec::new(),
+            user_turn: Vec::new(),
             is_finished: false,
         }
     }
 
     async fn run(&mut self, statement: &Statement, limit: usize, may_write: bool) -> Result<Ran> {
+        self.start(Work::Statement(statement.text.clone()), limit).await?;
+        let Outcome { rows, rows_affected, change, warnings, plain_sql, threads, .. } = self.outcome(may_write).await?;
+        (self.change, self.warnings) = (change, warnings);
+        let read = self.sources.iter().map(|table| table.id.dataset()).collect();
+        Ok(Ran { rows, rows_affected, read, beneath: self.beneath(), plain_sql, threads })
+    }
+
+    /// For work on tables that the caller has found itself, with [`Self::hold`] and [`Self::lend`].
+    pub async fn work(&mut self, work: Work) -> Result<Outcome> {
+        self.begin(work).await?;
+        self.outcome(false).await
+    }
+
+    pub async fn begin(&mut self, work: Work) -> Result<()> {
+        self.start(work, 0).await
+    }
+
+    async fn start(&mut self, work: Work, limit: usize) -> Result<()> {
         let job = Job::Sql(sql::Job {
-            sql: statement.text.clone(),
+            work,
             default_catalog: self.home.default_catalog().to_owned(),
             default_schema: self.home.default_schema().to_owned(),
             limit,
             folder: self.draft.folder.to_string(),
         });
-        let _turn = self.engine.user_turns.take(vec![self.viewer.name().clone()]).await;
+        self.user_turn = self.engine.user_turns.take(vec![self.viewer.name().clone()]).await;
         self.worker = Some(self.engine.sql_workers.start(&job).await?);
-        let Outcome { rows, rows_affected, change } = loop {
+        Ok(())
+    }
+
+    async fn outcome(&mut self, may_write: bool) -> Result<Outcome> {
+        match self.proceed(may_write).await? {
+            Heard::Done(outcome) => Ok(outcome),
+            Heard::Question(_) => Err(fault::internal("only a flow's run delivers rows")),
+        }
+    }
+
+    /// Answers the worker until it is done or has something to deliver.
+    pub async fn proceed(&mut self, may_write: bool) -> Result<Heard<Delivery, Outcome>> {
+        loop {
             match self.worker()?.hear().await? {
-                Heard::Done(outcome) => break outcome,
+                Heard::Done(outcome) => {
+                    (self.worker, self.user_turn) = (None, Vec::new());
+                    return Ok(Heard::Done(outcome));
+                }
+                Heard::Question(Question::Deliver(delivery)) => {
+                    self.worker()?.answer(Ok([(); 0])).await;
+                    return Ok(Heard::Question(delivery));
+                }
                 Heard::Question(question) => {
                     let answer = self.answer(question, may_write).await;
                     self.worker()?.answer(answer).await;
                 }
             }
-        };
-        (self.worker, self.change) = (None, change);
-        let datasets = |tables: &[StoredTable]| tables.iter().map(|table| table.id.dataset()).collect();
-        Ok(Ran { rows, rows_affected, read: datasets(&self.sources), beneath: datasets(&self.beneath) })
+        }
+    }
+
+    /// Makes these the targets, and gives them as they stand: with `waits`, once no other statement writes them.
+    pub async fn hold(&mut self, ids: Vec<TableId>, waits: bool) -> Result<Vec<Option<StoredTable>>> {
+        if waits {
+            self.turns = self.engine.table_turns.take(ids.clone()).await;
+        }
+        let stored = self.engine.stored_tables(&ids).await?;
+        self.targets =
+            ids.into_iter().map(|id| (id.clone(), stored.iter().find(|table| table.id == id).cloned())).collect();
+        Ok(self.targets.iter().map(|(_, table)| table.clone()).collect())
+    }
+
+    /// None if it is missing or out of reach.
+    pub async fn lend(&mut self, id: TableId) -> Result<Option<StoredTable>> {
+        Ok(self.answer(Question::Beneath(vec![id]), false).await?.pop().flatten())
+    }
+
+    pub fn beneath(&self) -> Vec<Dataset> {
+        self.beneath.iter().map(|table| table.id.dataset()).collect()
+    }
+
+    /// The rows that make a change to the targets happen.
+    pub fn settle(&mut self, change: Change) -> Result<Written> {
+        let (effects, swaps) = self.consequences(change)?;
+        let swaps = swaps.into_iter().map(|swap| -> OwnRows { Box::new(move |txn| Box::pin(swap.apply(txn))) });
+        self.is_finished = true;
+        Ok(Written { effects, commit: Some(all_of(swaps.collect())), warnings: Vec::new() })
     }
 
     fn worker(&mut self) -> Result<&mut Worker> {
@@ -156,7 +219,13 @@ impl Embedded {
         let (tables, handed) = match question {
             Question::Targets(names) if may_write => return self.claim(&names).await,
             Question::Targets(_) => return Err(only_queries()),
-            Question::OwnRows => return self.viewer.require(Action::Query).map(|()| Vec::new()),
+            Question::OwnRows => {
+                let pass = |table: &StoredTable| {
+                    self.engine.pass_guards(&self.viewer, &table.id.name, &table.definition.guards)
+                };
+                return self.targets.iter().flat_map(|(_, table)| table).try_for_each(pass).map(|()| Vec::new());
+            }
+            Question::Deliver(_) => return Ok(Vec::new()),
             Question::Listing => return Ok(self.listing().await?.into_iter().map(Some).collect()),
             Question::Sources(names) => (self.named(&names).await?, &mut self.sources),
             Question::Beneath(ids) => (self.readable(ids.into_iter().map(Some).collect()).await?, &mut self.beneath),
@@ -191,7 +260,6 @@ impl Embedded {
         Ok(tables)
     }
 
-    /// Waits until no other statement writes these tables, and gives them as they then stand.
     async fn claim(&mut self, names: &[TableName]) -> Result<Vec<Option<StoredTable>>> {
         let writable = |name: &TableName| {
             let is_read_only = |id: &TableId| {
@@ -201,12 +269,8 @@ impl Embedded {
             let refusal = || Error::Forbidden(format!("{name} is not in a catalog and schema that you may write to"));
             self.locate(name)?.filter(|id| !is_read_only(id)).ok_or_else(refusal)
         };
-        let ids: Vec<TableId> = names.iter().map(writable).collect::<Result<_>>()?;
-        self.turns = self.engine.table_turns.take(ids.clone()).await;
-        let stored = self.engine.stored_tables(&ids).await?;
-        self.targets =
-            ids.into_iter().map(|id| (id.clone(), stored.iter().find(|table| table.id == id).cloned())).collect();
-        Ok(self.targets.iter().map(|(_, table)| table.clone()).collect())
+        let ids = names.iter().map(writable).collect::<Result<_>>()?;
+        self.hold(ids, true).await
     }
 
     /// Where a name points, if that is in reach. The connection's own catalogs come before its neighbours'.
@@ -233,27 +297,40 @@ impl Embedded {
         self.engine.catalog.reaches(&self.viewer, &id.connection, &id.name.path())
     }
 
-    fn consequences(&self, change: Change) -> Result<(Effect, Vec<Swap>)> {
+    fn consequences(&self, change: Change) -> Result<(Vec<Effect>, Vec<Swap>)> {
         let swap = |(id, old): &(TableId, Option<StoredTable>), to| Swap {
             id: id.clone(),
             from: old.as_ref().map(|old| old.version.clone()),
             to,
         };
         let is_afresh = matches!(change, Change::Replace(_));
+        let sources = || self.sources.iter().map(|source| described(&source.id, &source.definition)).collect();
         match (change, &self.targets[..]) {
+            (Change::Several(all), targets) if all.len() == targets.len() => {
+                let effect = |((id, old), new): (&(TableId, Option<StoredTable>), &Option<Definition>)| match new {
+                    Some(new) => {
+                        Some(Effect::Filled { table: described(id, new), sources: sources(), is_afresh: true })
+                    }
+                    None => Some(Effect::Dropped(described(id, &old.as_ref()?.definition))),
+                };
+                let effects = targets.iter().zip(&all).filter_map(effect).collect();
+                Ok((effects, targets.iter().zip(all).map(|(target, new)| swap(target, new)).collect()))
+            }
             (Change::Replace(new) | Change::Revise(new), [target @ (id, _)]) => {
                 if new.view.is_some() && self.sources.iter().chain(&self.beneath).any(|read| read.id == *id) {
                     return Err(Error::Invalid(format!("the view {} would read itself", id.name)));
                 }
-                let sources = self.sources.iter().map(|source| described(&source.id, &source.definition)).collect();
-                Ok((Effect::Filled { table: described(id, &new), sources, is_afresh }, vec![swap(target, Some(new))]))
+                Ok((
+                    vec![Effect::Filled { table: described(id, &new), sources: sources(), is_afresh }],
+                    vec![swap(target, Some(new))],
+                ))
             }
             (Change::Drop, [target @ (id, Some(old))]) => {
-                Ok((Effect::Dropped(described(id, &old.definition)), vec![swap(target, None)]))
+                Ok((vec![Effect::Dropped(described(id, &old.definition))], vec![swap(target, None)]))
             }
             (Change::Rename, [from @ (old_id, Some(old)), to @ (id, None)]) => {
                 let effect = Effect::Renamed { from: old_id.dataset(), to: described(id, &old.definition) };
-                Ok((effect, vec![swap(from, None), swap(to, Some(old.definition.clone()))]))
+                Ok((vec![effect], vec![swap(from, None), swap(to, Some(old.definition.clone()))]))
             }
             _ => Err(fault::internal("the worker changed what it had not claimed")),
         }

@@ -9,7 +9,7 @@ mod trino;
 use async_trait::async_trait;
 use catchment_catalog::{OwnRows, SqlConnection, Viewer};
 use catchment_model::{
-    NodeKind, Result,
+    NodeKind, NodeLink, Result,
     access::Action,
     connection::{EMBEDDED, POSTGRES},
     facts::Column,
@@ -19,8 +19,8 @@ use catchment_model::{
     sql::TableName,
 };
 
-pub use self::{postgres::Postgres, setup::is_loopback};
-use crate::{Engine, querying::Statement};
+pub use self::{embedded::Embedded, postgres::Postgres, setup::is_loopback};
+use crate::{Engine, querying::Statement, worker::sql::Threads};
 
 /// A session for one call. Nothing that a statement sets or leaves behind outlasts it.
 #[async_trait]
@@ -55,6 +55,9 @@ pub struct Ran {
     pub read: Vec<Dataset>,
     /// What those views read in turn, as far as the connection tells.
     pub beneath: Vec<Dataset>,
+    /// What the analyser is to read in place of the statement.
+    pub plain_sql: Option<String>,
+    pub threads: Threads,
 }
 
 #[derive(Default)]
@@ -109,7 +112,7 @@ impl Engine {
     /// For a caller who sends no SQL of the viewer's.
     pub(crate) async fn dial(&self, viewer: &Viewer, target: &SqlConnection) -> Result<Box<dyn Connection>> {
         Ok(match target.kind.as_str() {
-            EMBEDDED => Box::new(embedded::Embedded::new(self, viewer, target)),
+            EMBEDDED => Box::new(Embedded::new(self, viewer, target)),
             POSTGRES => Box::new(Postgres::connect(target).await?),
             _ => Box::new(trino::Trino::connect(target)?),
         })
@@ -117,6 +120,11 @@ impl Engine {
 }
 
 impl Table {
+    pub fn link(&self) -> NodeLink {
+        let reference = self.dataset.reference();
+        NodeLink { name: reference.name_and_place().0.into(), reference: reference.to_string().into(), kind: self.kind }
+    }
+
     fn scanned(self, comment: Option<String>, view: impl FnOnce() -> ScannedView) -> ScannedTable {
         let Self { dataset, kind, columns } = self;
         ScannedTable { name: dataset.name, kind, columns, comment, view: (kind == NodeKind::View).then(view) }

@@ -98,7 +98,7 @@ impl Engine {
     }
 
     /// Writes what arrives to a file of its own.
-    pub(super) async fn spool(&self, mut chunks: Incoming, format: Format) -> Result<LocalFile> {
+    pub(crate) async fn spool(&self, mut chunks: Incoming, format: Format) -> Result<LocalFile> {
         let (file, copy) =
             tempfile::NamedTempFile::new_in(&self.settings.scratch).map_err(fault::internal)?.into_parts();
         let mut file = tokio::io::BufWriter::with_capacity(BUFFER_BYTES, tokio::fs::File::from_std(file));
@@ -143,13 +143,7 @@ impl Engine {
         options: ReadOptions,
         target: Option<Target>,
     ) -> Result<T> {
-        let job = Job {
-            path: file.path.clone(),
-            format: options.format.unwrap_or(file.format),
-            is_export: file.is_export,
-            options,
-            target,
-        };
+        let job = Job::new(file, options, target);
         let mut worker = self.file_workers.start(&worker::Job::File(Box::new(job))).await?;
         let time = self.settings.statement_time;
         let too_slow =

@@ -10,7 +10,7 @@ use catchment_model::{
 use sea_orm::{ColumnTrait, QueryFilter, QuerySelect, QueryTrait};
 
 use super::{
-    Incoming,
+    Incoming, LocalFile,
     guards::embedded_table,
     store::{Registered, Version, file_version},
 };
@@ -57,6 +57,16 @@ impl Engine {
     pub async fn preview(&self, viewer: &Viewer, query: &VersionQuery, options: ReadOptions) -> Result<Preview> {
         let (_, version) = self.readable_version(viewer, query).await?;
         self.preview_local(&self.local(&version).await?, options).await
+    }
+
+    /// A version on this machine's disk, and its guards.
+    pub(crate) async fn open_file(
+        &self,
+        viewer: &Viewer,
+        query: &VersionQuery,
+    ) -> Result<(Titled, LocalFile, Vec<String>)> {
+        let (titled, version) = self.readable_version(viewer, query).await?;
+        Ok((titled, self.local(&version).await?, version.guards()?))
     }
 
     pub async fn registration(&self, viewer: &Viewer, table: &str) -> Result<Registration> {

@@ -14,7 +14,13 @@ mod removing;
 mod store;
 mod uploading;
 
-pub use self::{converting::LocalFile, looking::Download, reader::Reader, uploading::Incoming};
+pub use self::{
+    converting::{LocalFile, Pending},
+    guards::embedded_table,
+    looking::Download,
+    reader::{Reader, json_items},
+    uploading::Incoming,
+};
 
 /// The folder of the object store that holds files' versions. The sweep deletes whatever in it nothing points to.
 pub const FOLDER: &str = "files";

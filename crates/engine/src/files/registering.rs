@@ -6,8 +6,6 @@ use catchment_model::{
     access::Action,
     connection::EMBEDDED,
     files::{ReadOptions, Register, Registration, VersionQuery},
-    naming::Path,
-    sql::TableName,
 };
 
 use super::{
@@ -17,7 +15,7 @@ use super::{
 };
 use crate::{
     Engine,
-    tables::{Definition, TableId},
+    tables::{Definition, TableId, in_full},
 };
 
 impl Engine {
@@ -62,13 +60,7 @@ impl Engine {
         options: Option<ReadOptions>,
     ) -> Result<Registered> {
         let connection = self.catalog.sql_connection(viewer, connection)?;
-        let (given, defaults) = (Path::parse(table), [connection.default_catalog(), connection.default_schema()]);
-        let Some(left_out) = 3usize.checked_sub(given.segments().len()) else {
-            return Err(Error::Invalid("table must be name, schema.name or catalog.schema.name".into()));
-        };
-        let name =
-            TableName::new(defaults[..left_out].iter().copied().chain(given.segments().iter().map(String::as_str)));
-        let table = TableId::new(&connection.name, &name)?;
+        let table = in_full(&connection, table)?;
         self.may_fill(viewer, &table)?;
         let standing = match Registered::of(self.catalog.reader(), &table).await? {
             Some(standing) if standing.file == file => standing,
@@ -82,7 +74,7 @@ impl Engine {
         })
     }
 
-    pub(super) fn may_fill(&self, viewer: &Viewer, table: &TableId) -> Result<()> {
+    pub(crate) fn may_fill(&self, viewer: &Viewer, table: &TableId) -> Result<()> {
         let connection = self.catalog.sql_connection(viewer, &table.connection)?;
         takes_tables(viewer, &connection)?;
         let is_placed = matches!(table.name.segments(), [catalog, schema, _] if connection.has_catalog(catalog) && schema != "information_schema");
@@ -99,7 +91,9 @@ impl Engine {
 fn takes_tables(viewer: &Viewer, SqlConnection { name, kind, settings }: &SqlConnection) -> Result<()> {
     viewer.require(Action::Write)?;
     if kind != EMBEDDED {
-        Err(Error::Invalid(format!("tables are registered on embedded connections, and {name:?} is a {kind} one")))
+        Err(Error::Invalid(format!(
+            "tables are registered and landed on embedded connections, and {name:?} is a {kind} one"
+        )))
     } else if settings.read_only {
         Err(Error::Forbidden(format!("the connection {name:?} is read-only")))
     } else {

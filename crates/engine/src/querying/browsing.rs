@@ -2,7 +2,7 @@
 
 use catchment_catalog::{SqlConnection, Viewer};
 use catchment_model::{
-    Error, Result,
+    Error, NodeKind, Result,
     access::Action,
     connection::Queryable,
     facts::Column,
@@ -12,7 +12,7 @@ use catchment_model::{
     sql::TableName,
 };
 
-use crate::{Engine, connections::Connection};
+use crate::{Engine, connections::Connection, files::embedded_table};
 
 impl Engine {
     /// The connections on which the viewer may run SQL, by name.
@@ -58,7 +58,9 @@ impl Engine {
             limit: Some(SAMPLE_ROWS),
             ..QueryRequest::default()
         };
-        Ok((request.clone(), self.query(viewer, request).await?))
+        let is_traceable = summary.link.kind != NodeKind::View && embedded_table(&summary.link.reference).is_some();
+        let sql = if is_traceable { format!("SHOW ROWS OF {table}") } else { request.sql.clone() };
+        Ok((request.clone(), self.query(viewer, QueryRequest { sql, ..request }).await?))
     }
 
     async fn browse(&self, viewer: &Viewer, connection: &str) -> Result<Box<dyn Connection>> {

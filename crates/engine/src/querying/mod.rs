@@ -11,16 +11,18 @@ use catchment_model::{
     Error, Result,
     access::Action,
     calls::{Mode, Outcome},
+    connection::POSTGRES,
     limits::{DEFAULT_RESULT_ROWS, OPEN_CALLS, RESULT_ROWS},
     query::{QueryRequest, QueryResult, Report},
     sql::{Dialect, Request},
 };
 use tokio::sync::{OwnedSemaphorePermit, oneshot};
 
-pub use self::{parameters::text_literal, rows::Collector, statement::Statement};
+pub use self::{parameters::text_literal, recording::describe, rows::Collector, statement::Statement};
 use crate::{
     Engine,
     connections::{Connection, Dataset, Ran},
+    worker::sql::Threads,
 };
 
 /// A result, and the datasets behind it.
@@ -30,6 +32,7 @@ pub(crate) struct Answered {
     pub read: Vec<Dataset>,
     /// What those views read in turn, as far as the connection tells.
     pub beneath: Vec<Dataset>,
+    pub threads: Threads,
 }
 
 /// How a call went wrong, for the audit log and for its caller.
@@ -161,18 +164,24 @@ impl Engine {
     }
 
     async fn conclude(&self, order: &Order, connection: &mut dyn Connection, ran: Ran) -> Result<Answered, Setback> {
-        let Ran { rows, rows_affected, read, beneath } = ran;
+        let Ran { rows, rows_affected, read, beneath, plain_sql, threads } = ran;
+        // The embedded engine has passed its tables' guards before it read them.
+        for table in read.iter().filter(|table| table.kind == POSTGRES) {
+            self.pass_guards(&order.viewer, &table.name, &self.managed_guards(table).await?)?;
+        }
+        let mut analysed = analysis_request(&order.target, &order.statement);
+        analysed.sql = plain_sql.unwrap_or(analysed.sql);
         let mut report = Report { call: order.call.reference().to_owned(), rows_affected, ..Report::default() };
         if order.statement.looks_like_a_query() {
             let tables: Vec<_> = read.iter().map(|dataset| (dataset.name.clone(), dataset.reference())).collect();
-            let query = analysis_request(&order.target, &order.statement);
-            report.column_context = self.catalog.column_context(&order.viewer, query, &tables, &rows.columns).await?;
+            report.column_context =
+                self.catalog.column_context(&order.viewer, analysed.clone(), &tables, &rows.columns).await?;
             let lenders = report.column_context.values().filter_map(|context| context.inherited_from.as_ref());
             report.inheritance_sources = lenders.map(|lender| lender.source_dataset.clone()).collect();
         }
         let written = self.in_time(connection.finish()).await?;
-        self.record(order, written, rows_affected.unwrap_or(rows.values.len() as u64), &mut report).await?;
-        Ok(Answered { result: QueryResult { rows, report }, read, beneath })
+        self.record(order, analysed, written, rows_affected.unwrap_or(rows.values.len() as u64), &mut report).await?;
+        Ok(Answered { result: QueryResult { rows, report }, read, beneath, threads })
     }
 
     async fn give_up(&self, call: &OpenCall, Setback(outcome, error): Setback) -> Error {

@@ -6,16 +6,16 @@ use std::collections::BTreeMap;
 
 use catchment_intake::sql_lineage;
 use catchment_model::{
-    NodeKind, NodeLink, Result, Timestamp,
+    NodeKind, Result, Timestamp,
     calls::Outcome,
     facts::{Authority, Fact, SqlText},
     lineage::WriterKind,
     observation::{Lifecycle, Lineage, Nodes, Observation, Scope, Slot, Sources, Writer, WriterIdentity},
     query::Report,
-    sql::{Analysis, TableName},
+    sql::{Analysis, Request, TableName},
 };
 
-use super::{Order, all_of, analysis_request, off_thread};
+use super::{Order, all_of, off_thread};
 use crate::{
     Engine,
     connections::{Effect, Table, Written},
@@ -23,12 +23,19 @@ use crate::{
 
 impl Engine {
     /// Commits the end of the call with its edges and, on an embedded connection, with the write itself.
-    pub(super) async fn record(&self, order: &Order, written: Written, rows: u64, report: &mut Report) -> Result<()> {
+    pub(super) async fn record(
+        &self,
+        order: &Order,
+        analysed: Request,
+        written: Written,
+        rows: u64,
+        report: &mut Report,
+    ) -> Result<()> {
         let Written { effects, commit, warnings } = written;
-        let analysis = analyse(order, &effects).await?;
+        let analysis = analyse(analysed, &effects).await?;
         let diagnostics = analysis.diagnostics().map(|problem| format!("the lineage may be incomplete: {problem}"));
         report.warnings = warnings.into_iter().chain(diagnostics).collect();
-        report.written = effects.iter().map(|effect| link(effect.table())).collect();
+        report.written = effects.iter().map(|effect| effect.table().link()).collect();
         let ending = |warnings: &[String]| {
             order.call.ending(
                 Outcome::Succeeded,
@@ -53,11 +60,10 @@ impl Engine {
     }
 }
 
-async fn analyse(order: &Order, effects: &[Effect]) -> Result<Analysis> {
+async fn analyse(mut request: Request, effects: &[Effect]) -> Result<Analysis> {
     if effects.iter().all(|effect| effect.sources().is_empty()) {
         return Ok(Analysis::default());
     }
-    let mut request = analysis_request(&order.target, &order.statement);
     // A table that is made from itself is read with the columns that it had.
     for table in effects.iter().map(Effect::table).chain(effects.iter().flat_map(Effect::sources)) {
         let columns = table.columns.iter().map(|column| column.name.clone());
@@ -73,6 +79,9 @@ fn observe(order: &Order, effects: &[Effect], analysis: &Analysis) -> Observatio
             Effect::Dropped(table) => {
                 let slot = nodes.slot(table.dataset.node());
                 nodes[slot].lifecycle = Some(Lifecycle::Dropped);
+                if table.kind == NodeKind::Entity {
+                    (into, replaces) = ([(slot, Sources::default())].into(), Scope::Targets);
+                }
             }
             Effect::Altered(table) => drop(describe(&mut nodes, table)),
             Effect::Renamed { from, to } => {
@@ -84,13 +93,16 @@ fn observe(order: &Order, effects: &[Effect], analysis: &Analysis) -> Observatio
                 let (own, others): (Vec<&Table>, Vec<&Table>) =
                     sources.iter().partition(|source| source.dataset == table.dataset);
                 let target = describe(&mut nodes, table);
+                if table.kind == NodeKind::Entity {
+                    nodes[target].lifecycle = Some(Lifecycle::Exists);
+                }
                 into.insert(target, made_from(&mut nodes, table, &others, analysis));
                 if *is_afresh && own.is_empty() {
                     replaces = Scope::Targets;
                 }
                 if *is_afresh || analysis.diagnostics().next().is_some() {
                     // A table's VALUES are rows, which not everyone who reads its page may see.
-                    let is_shown = !sources.is_empty() || table.kind == NodeKind::View;
+                    let is_shown = !sources.is_empty() || matches!(table.kind, NodeKind::View | NodeKind::Entity);
                     let sql =
                         if is_shown { sql_lineage::text(&order.statement.text, analysis) } else { SqlText::default() };
                     nodes[target].facts.push((Authority::Sql, Fact::Sql(sql)));
@@ -98,12 +110,16 @@ fn observe(order: &Order, effects: &[Effect], analysis: &Analysis) -> Observatio
             }
         }
     }
-    let identity = WriterIdentity::Named {
-        key: format!("{}\0{}\0{}", order.viewer.name(), order.target.name, order.statement.shape()),
-        reference: order.call.reference().to_owned(),
+    // An entity is the writer of its own edges, whoever last defined it.
+    let (kind, key) = match effects.iter().map(Effect::table).find(|table| table.kind == NodeKind::Entity) {
+        Some(entity) => (WriterKind::Entity, entity.dataset.reference().to_string()),
+        None => {
+            (WriterKind::Sql, format!("{}\0{}\0{}", order.viewer.name(), order.target.name, order.statement.shape()))
+        }
     };
+    let identity = WriterIdentity::Named { key, reference: order.call.reference().to_owned() };
     let lineage = Lineage::Edges { into, replaces };
-    Observation { writer: Writer { kind: WriterKind::Sql, identity }, at: Timestamp::now(), nodes, lineage }
+    Observation { writer: Writer { kind, identity }, at: Timestamp::now(), nodes, lineage }
 }
 
 fn made_from(nodes: &mut Nodes, table: &Table, sources: &[&Table], analysis: &Analysis) -> Sources<Slot> {
@@ -119,7 +135,7 @@ fn made_from(nodes: &mut Nodes, table: &Table, sources: &[&Table], analysis: &An
 }
 
 /// States what the connection itself says of a table.
-fn describe(nodes: &mut Nodes, table: &Table) -> Slot {
+pub fn describe(nodes: &mut Nodes, table: &Table) -> Slot {
     let slot = nodes.slot(table.dataset.node());
     let report = &mut nodes[slot];
     // A registered table's columns are for its registration to state.
@@ -128,9 +144,4 @@ fn describe(nodes: &mut Nodes, table: &Table) -> Slot {
         report.facts.push((Authority::Scan, Fact::Columns(table.columns.clone())));
     }
     slot
-}
-
-fn link(table: &Table) -> NodeLink {
-    let reference = table.dataset.reference();
-    NodeLink { name: reference.name_and_place().0.into(), reference: reference.to_string().into(), kind: table.kind }
 }

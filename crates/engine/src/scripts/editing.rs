@@ -20,24 +20,31 @@ use super::{
 };
 use crate::{
     Engine,
+    flows::Graph,
     querying::{all_of, off_thread},
     worker::script::check,
 };
 
 impl Engine {
     pub async fn save_script(&self, viewer: &Viewer, edit: ScriptEdit) -> Result<Script> {
-        let ScriptEdit { connection, name, source, schedule, expect } = edit;
-        let titled = Titled::new(Shelf::Scripts, &connection, &name);
+        let ScriptEdit { connection, name, source, is_flow, schedule, expect } = edit;
+        let titled = Titled::new(if is_flow { Shelf::Flows } else { Shelf::Scripts }, &connection, &name);
         let link = self.catalog.titled_link(viewer, Action::Write, &titled)?;
         let (reference, owner, now) = (link.reference.to_string(), viewer.name().to_string(), Timestamp::now());
         let next_run_at = schedule.as_ref().map(|schedule| next_run(schedule, now)).transpose()?;
-        let source = off_thread(move || check(&source).map(|()| source)).await??;
+        let (source, targets) = if is_flow {
+            let source = Graph::laid_out(&source);
+            let targets = self.check_flow(viewer, &titled, &source).await?;
+            (source, targets)
+        } else {
+            (off_thread(move || check(&source).map(|()| source)).await??, Vec::new())
+        };
 
         let before = script::Entity::find_by_id(&reference).one(self.catalog.reader()).await.map_err(fault::store)?;
         let standing = before.as_ref().filter(|before| !before.is_deleted);
         if expect.is_some_and(|expected| expected != standing.map_or(0, |standing| standing.version as u32)) {
             return Err(if expect == Some(0) {
-                Error::Conflict(format!("{connection} has a script named {name:?} already"))
+                Error::Conflict(format!("{connection} has a {} named {name:?} already", link.kind.label()))
             } else {
                 overtaken()
             });
@@ -72,7 +79,8 @@ impl Engine {
         let (mut observation, slot) = about(titled);
         observation.nodes[slot].lifecycle = Some(Lifecycle::Exists);
         observation.nodes[slot].facts.push((Authority::Scan, Fact::Owners(vec![owner])));
-        self.catalog.record_work(viewer, observation, all_of(vec![swap(before, after), saving])).await?;
+        let rows = self.manage_all(&targets, &reference).into_iter().chain([swap(before, after), saving]);
+        self.catalog.record_work(viewer, observation, all_of(rows.collect())).await?;
         self.script(viewer, &ScriptQuery { reference, version: None }).await
     }
 
@@ -86,7 +94,9 @@ impl Engine {
         }
         let after = script::Model { is_published: publication.is_published, ..before.clone() };
         let mut parts = Vec::new();
-        if publication.is_published {
+        if publication.is_published && before.is_flow() {
+            parts.push(self.lift_flow_guards(viewer, before.reference.clone()));
+        } else if publication.is_published {
             let files = self.catalog.written_by(viewer, &before.reference)?.into_iter();
             parts.extend(files.map(|file| self.lift_guards(viewer, file.reference.to_string())));
         }
@@ -108,7 +118,8 @@ impl Engine {
 /// An observation by a script that says nothing yet, and the script's place in it.
 pub fn about(script: Titled) -> (Observation, Slot) {
     let mut nodes = Nodes::default();
+    let kind = if script.shelf == Shelf::Flows { WriterKind::Flow } else { WriterKind::Script };
     let slot = nodes.slot(Name::Titled(script));
-    let writer = Writer { kind: WriterKind::Script, identity: WriterIdentity::Node(slot) };
+    let writer = Writer { kind, identity: WriterIdentity::Node(slot) };
     (Observation { writer, at: Timestamp::now(), nodes, lineage: Lineage::Silent }, slot)
 }

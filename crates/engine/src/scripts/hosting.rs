@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, path::PathBuf, time::Duration};
 
-use catchment_catalog::{Viewer, fault};
+use catchment_catalog::{OwnRows, Viewer, fault};
 use catchment_model::{
     Error, NodeKind, NodeLink, Result, Timestamp,
     access::Action,
@@ -34,10 +34,10 @@ use crate::{
 
 /// One run, and all that it has done so far.
 pub struct Host<'a> {
-    engine: &'a Engine,
-    script: script::Model,
-    row: run::Model,
-    report: RunReport,
+    pub engine: &'a Engine,
+    pub script: script::Model,
+    pub row: run::Model,
+    pub report: RunReport,
     /// What its queries named, and what those are made of in turn.
     read: BTreeSet<Dataset>,
     beneath: BTreeSet<Dataset>,
@@ -85,18 +85,31 @@ impl<'a> Host<'a> {
         let (engine, viewer) = (self.engine, self.viewer()?);
         let named = self.read.union(&self.beneath).map(|dataset| dataset.reference().to_string());
         let needs = engine.with_inherited(named.collect()).await?;
-        let ending = advance(run::Model { needs: fault::to_json(&needs), ..self.ending(ScriptState::Succeeded) });
+        let ending = self.ending_well(&needs);
         if self.is_dry() {
             return engine.catalog.write_rows(ending).await;
         }
-        // It may have been published, withdrawn or deleted as it ran.
-        let now = engine.script_row(&viewer, &self.script.reference).await?;
-        let guards = if now.is_published && now.owner == self.row.ran_as { Vec::new() } else { needs };
+        let guards = self.guards(&viewer, &needs).await?;
         let mut staged = Vec::new();
         for (titled, file, _) in &self.files {
             staged.push(engine.stage(&viewer, titled.clone(), file, guards.clone(), None).await?);
         }
         engine.publish(&viewer, staged, Some((self.observation(RunState::Succeeded), ending))).await.map(drop)
+    }
+
+    /// Those on what it has made. It may have been published, withdrawn or deleted as it ran.
+    pub async fn guards(&self, viewer: &Viewer, needs: &[String]) -> Result<Vec<String>> {
+        let now = self.engine.script_row(viewer, &self.script.reference).await?;
+        Ok(if now.is_published && now.owner == self.row.ran_as { Vec::new() } else { needs.to_vec() })
+    }
+
+    /// Fails if the run has ended.
+    pub fn going_on(&self) -> OwnRows {
+        advance(run::Model { alive_at: Timestamp::now().0, ..self.row.clone() })
+    }
+
+    pub fn ending_well(&self, needs: &[String]) -> OwnRows {
+        advance(run::Model { needs: fault::to_json(&needs), ..self.ending(ScriptState::Succeeded) })
     }
 
     /// Keeps the log. The catalog hears only that the run failed, and not even that if its user may no longer write.
@@ -112,13 +125,13 @@ impl<'a> Host<'a> {
     }
 
     /// Looked up at each use, so that rights which are taken away are gone at once.
-    fn viewer(&self) -> Result<Viewer> {
+    pub fn viewer(&self) -> Result<Viewer> {
         let user = &self.row.ran_as;
         let gone = || Error::Forbidden(format!("its owner, {user}, is no longer a user; save it to become its owner"));
         self.engine.catalog.viewer_named(user).ok_or_else(gone)
     }
 
-    fn is_dry(&self) -> bool {
+    pub fn is_dry(&self) -> bool {
         self.row.trigger == <&str>::from(Trigger::DryRun)
     }
 
@@ -153,8 +166,8 @@ impl<'a> Host<'a> {
             false => Titled::new(Shelf::Exports, &self.script.connection, name),
         };
         let link = catalog.titled_link(&viewer, Action::Write, &titled)?;
-        if titled.shelf == Shelf::Scripts {
-            return Err(Error::Invalid(format!("{} is a script, and not a file", link.name)));
+        if titled.shelf.kind() != NodeKind::File {
+            return Err(Error::Invalid(format!("{} is a {}, and not a file", link.name, link.kind.label())));
         }
         if self.report.exports.iter().any(|export| export.link.reference == link.reference) {
             return Err(Error::Invalid(format!(
@@ -178,7 +191,7 @@ impl<'a> Host<'a> {
     }
 
     /// A success makes every file from every table.
-    fn observation(&self, state: RunState) -> Observation {
+    pub fn observation(&self, state: RunState) -> Observation {
         let (mut observation, _) = about(self.script.titled());
         let (nodes, mut flow) = (&mut observation.nodes, Flow::default());
         if state == RunState::Succeeded {

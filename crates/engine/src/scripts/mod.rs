@@ -15,7 +15,10 @@ use catchment_model::{Error, Result};
 use sea_orm::{DatabaseTransaction, EntityTrait};
 
 use self::rows::script;
-pub use self::scheduling::{in_words, next_run};
+pub use self::{
+    hosting::Host,
+    scheduling::{in_words, next_run},
+};
 use crate::Engine;
 
 impl Engine {

@@ -3,7 +3,7 @@
 use catchment_catalog::{fault, table};
 use catchment_model::{
     Result,
-    naming::{Shelf, Titled},
+    naming::{Reference, Shelf, Titled},
     scripts::{Schedule, ScriptState},
 };
 
@@ -60,7 +60,11 @@ table!(
 
 impl script::Model {
     pub fn titled(&self) -> Titled {
-        Titled::new(Shelf::Scripts, &self.connection, &self.name)
+        Titled::new(if self.is_flow() { Shelf::Flows } else { Shelf::Scripts }, &self.connection, &self.name)
+    }
+
+    pub fn is_flow(&self) -> bool {
+        matches!(self.reference.parse(), Ok(Reference::Titled { shelf: Shelf::Flows, .. }))
     }
 
     pub fn schedule(&self) -> Result<Option<Schedule>> {

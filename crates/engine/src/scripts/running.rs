@@ -90,6 +90,9 @@ impl Engine {
         let mut host = Host::new(&self, script, row.clone());
         let time = self.settings.statement_time;
         let work = async {
+            if host.script.is_flow() {
+                return host.run_flow(&source).await;
+            }
             host.interpret(source, time).await?;
             host.publish().await
         };
@@ -120,7 +123,7 @@ impl Engine {
         }
     }
 
-    async fn run_row(&self, id: &str) -> Result<run::Model> {
+    pub(crate) async fn run_row(&self, id: &str) -> Result<run::Model> {
         let row = run::Entity::find_by_id(id.replace('\0', "")).one(self.catalog.reader()).await;
         row.map_err(fault::store)?.ok_or_else(|| no_such_run(id))
     }

@@ -14,9 +14,11 @@ use catchment_model::{
 use datafusion::arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 use serde::{Deserialize, Serialize};
 
+use super::Role;
+
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Definition {
-    /// A table, a view, or a registered table, which SQL cannot change.
+    /// A table, a view, an entity, or a registered table, which SQL cannot change.
     pub kind: NodeKind,
     pub columns: Vec<StoredColumn>,
     /// Sets of columns whose values no two rows share.
@@ -26,6 +28,11 @@ pub struct Definition {
     /// The references of nodes that whoever reads its rows must reach too.
     #[serde(default)]
     pub guards: Vec<String>,
+    #[serde(default)]
+    pub role: Option<Role>,
+    /// Columns that its files hold after the others, and that SQL does not see.
+    #[serde(default)]
+    pub hidden: Vec<StoredColumn>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -67,7 +74,25 @@ impl Definition {
         if columns.is_empty() {
             return Err(Error::Invalid("a table needs a column".into()));
         }
-        Ok(Self { kind, columns, keys: Vec::new(), files: Vec::new(), view: None, guards: Vec::new() })
+        Ok(Self {
+            kind,
+            columns,
+            keys: Vec::new(),
+            files: Vec::new(),
+            view: None,
+            guards: Vec::new(),
+            role: None,
+            hidden: Vec::new(),
+        })
+    }
+
+    pub fn hiding_last(mut self, count: usize) -> Self {
+        self.hidden = self.columns.split_off(self.columns.len() - count);
+        self
+    }
+
+    pub fn with_hidden(&self) -> Self {
+        Self { columns: [&self.columns[..], &self.hidden].concat(), hidden: Vec::new(), ..self.clone() }
     }
 
     pub fn schema(&self) -> Result<SchemaRef> {

@@ -2,10 +2,17 @@
 
 mod definition;
 mod parquet;
+mod role;
 mod sweeping;
 
-use catchment_catalog::{fault, random_hex};
-use catchment_model::{Error, Result, connection::EMBEDDED, limits::NAME_BYTES, naming::Path, sql::TableName};
+use catchment_catalog::{SqlConnection, fault, random_hex};
+use catchment_model::{
+    Error, Result,
+    connection::{DEFAULT_SCHEMA_ALIAS, EMBEDDED},
+    limits::NAME_BYTES,
+    naming::Path,
+    sql::TableName,
+};
 use sea_orm::{
     ColumnTrait, Condition, DatabaseTransaction, EntityTrait, IntoActiveModel, QueryFilter, QueryOrder, Select,
     sea_query::OnConflict,
@@ -15,6 +22,7 @@ use serde::{Deserialize, Serialize};
 pub use self::{
     definition::{Definition, StoredFile, View, sql_type},
     parquet::{TableWriter, read_file},
+    role::{Cleaning, CleaningStep, Entity, ID, LANDED_AT, MEMBERS, RAW, Role, SOURCE_KEY, VERSION},
 };
 use crate::{Engine, connections::Dataset};
 
@@ -56,6 +64,21 @@ pub struct Swap {
     pub from: Option<String>,
     /// None drops it.
     pub to: Option<Definition>,
+}
+
+/// Reads `name`, `schema.name` or `catalog.schema.name`.
+pub fn in_full(connection: &SqlConnection, table: &str) -> Result<TableId> {
+    let (given, catalog, schema) = (Path::parse(table), connection.default_catalog(), connection.default_schema());
+    let name = match given.segments() {
+        [name] => TableName::new([catalog, schema, name]),
+        [alias, name] if connection.kind == EMBEDDED && alias == DEFAULT_SCHEMA_ALIAS => {
+            TableName::new([catalog, schema, name])
+        }
+        [schema, name] => TableName::new([catalog, schema, name]),
+        whole @ [_, _, _] => TableName::new(whole),
+        _ => return Err(Error::Invalid("table must be name, schema.name or catalog.schema.name".into())),
+    };
+    TableId::new(&connection.name, &name)
 }
 
 impl TableId {

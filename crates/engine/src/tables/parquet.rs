@@ -6,7 +6,7 @@ use catchment_catalog::fault;
 use catchment_model::{Error, Result};
 use datafusion::{
     arrow::{
-        array::{ArrayRef, RecordBatch},
+        array::{ArrayRef, RecordBatch, new_null_array},
         compute::{CastOptions, cast_with_options},
         datatypes::{Field, SchemaRef},
     },
@@ -52,9 +52,12 @@ impl TableWriter {
         Self { row_group_bytes, ..self }
     }
 
-    /// Takes the table's columns by position, and casts them to its types.
+    /// Takes the table's columns by position, and casts them to its types. Any that are left off at the end are null.
     pub async fn write(&mut self, columns: &[ArrayRef]) -> Result<()> {
-        let columns = self.schema.fields().iter().zip(columns).map(|(field, values)| conform(field, values));
+        let columns = self.schema.fields().iter().enumerate().map(|(place, field)| match columns.get(place) {
+            Some(values) => conform(field, values),
+            None => conform(field, &new_null_array(field.data_type(), columns[0].len())),
+        });
         let batch =
             RecordBatch::try_new(self.schema.clone(), columns.collect::<Result<_>>()?).map_err(fault::internal)?;
         if batch.num_rows() == 0 {

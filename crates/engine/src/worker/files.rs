@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use tokio::{runtime::Runtime, sync::mpsc};
 
 use crate::{
-    files::Reader,
+    files::{LocalFile, Reader},
     tables::{Definition, TableWriter, sql_type},
 };
 
@@ -51,6 +51,19 @@ pub(super) enum Outcome {
 }
 
 impl Job {
+    pub fn new(file: &LocalFile, options: ReadOptions, target: Option<Target>) -> Self {
+        let format = options.format.unwrap_or(file.format);
+        Self { path: file.path.clone(), format, is_export: file.is_export, options, target }
+    }
+
+    /// Without a target, the table has no rows.
+    pub(super) fn table(&self, runtime: &Runtime, store: &Arc<dyn ObjectStore>) -> Result<(Outline, Definition)> {
+        match self.target.as_ref().map(|_| self.run(runtime, store)).transpose()? {
+            Some(Outcome::Table(outline, table)) => Ok((outline, table)),
+            _ => define(&Reader::open(&self.path, self.format, self.is_export, &self.options)?, None),
+        }
+    }
+
     pub(super) fn run(&self, runtime: &Runtime, store: &Arc<dyn ObjectStore>) -> Result<Outcome> {
         // Libraries panic over some damaged files.
         thread::scope(|scope| scope.spawn(|| self.read(runtime, store)).join())

@@ -14,6 +14,7 @@ use crate::{
     NodeKind, NodeLink, Text, Timestamp, grouped,
     health::Trouble,
     lineage::{Authorship, Derivation, Effect, Side},
+    query::QueryRequest,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -84,6 +85,19 @@ pub enum Shape {
         column: Option<Text>,
         side: Side,
     },
+    Step(Box<Step>),
+}
+
+/// A node of a flow, or a row in a trace. The rest is for its panel.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Step {
+    /// Whose icon it has.
+    pub kind: NodeKind,
+    pub text: Option<String>,
+    /// Gives properties and their values.
+    pub query: Option<QueryRequest>,
+    /// The reference of its table, and its id there.
+    pub row: Option<(String, String)>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

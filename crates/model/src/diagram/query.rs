@@ -5,6 +5,7 @@ use crate::{
     NodeKind, NodeLink, Text, Timestamp,
     labels::LabelKind,
     lineage::{Direction, Side},
+    scripts::ScriptQuery,
     sql::CatalogRequest,
 };
 
@@ -22,6 +23,13 @@ pub enum Subject {
     #[default]
     Estate,
     Sql(CatalogRequest),
+    /// The nodes of one version of a flow.
+    Flow(ScriptQuery),
+    /// What one row of an embedded table or entity was made from, and what was built on it.
+    Row {
+        table: String,
+        id: String,
+    },
 }
 
 /// All that decides a diagram. Cards are named by their keys.

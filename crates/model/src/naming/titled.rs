@@ -23,6 +23,8 @@ pub enum Shelf {
     Exports,
     #[strum(serialize = "script")]
     Scripts,
+    #[strum(serialize = "flow")]
+    Flows,
 }
 
 impl Shelf {
@@ -32,6 +34,7 @@ impl Shelf {
             Self::Uploads => "uploads",
             Self::Exports => "exports",
             Self::Scripts => "scripts",
+            Self::Flows => "flows",
         }
     }
 
@@ -39,6 +42,7 @@ impl Shelf {
         match self {
             Self::Uploads | Self::Exports => NodeKind::File,
             Self::Scripts => NodeKind::Script,
+            Self::Flows => NodeKind::Flow,
         }
     }
 }

@@ -11,6 +11,7 @@ mod openlineage;
 mod queries;
 mod query_reply;
 mod reading;
+mod rows;
 mod scripts;
 mod sql;
 mod targets;
@@ -57,6 +58,7 @@ pub fn routes(harvester: Harvester) -> Router {
         .merge(queries::routes())
         .merge(files::routes())
         .merge(scripts::routes())
+        .merge(rows::routes())
         .with_state(harvester.engine.clone())
         .merge(harvests::routes())
         .merge(targets::routes())

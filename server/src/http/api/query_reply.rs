@@ -22,15 +22,7 @@ pub struct QueryReply {
 
 impl From<QueryResult> for QueryReply {
     fn from(QueryResult { rows: Rows { columns, values, truncated }, report }: QueryResult) -> Self {
-        let object = |row: Vec<Option<String>>| {
-            let mut json = serde_json::Serializer::new(Vec::new());
-            let members = columns
-                .iter()
-                .zip(row)
-                .map(|(column, value)| (&column.name, value.map(|text| typed(text, column.form))));
-            serde::Serializer::collect_map(&mut json, members).and_then(|()| serde_json::from_slice(&json.into_inner()))
-        };
-        let rows = values.into_iter().map(object).collect::<Result<_, _>>().expect("every value is JSON");
+        let rows = objects(&columns, values);
         let names = columns.iter().map(|column| column.name.clone()).collect();
         Self { columns: names, column_types: columns, rows, truncated, report }
     }
@@ -51,8 +43,18 @@ impl TryFrom<QueryReply> for QueryResult {
     }
 }
 
+pub fn objects(columns: &[ResultColumn], values: Vec<Vec<Option<String>>>) -> Vec<Box<RawValue>> {
+    let object = |row: Vec<Option<String>>| {
+        let mut json = serde_json::Serializer::new(Vec::new());
+        let members =
+            columns.iter().zip(row).map(|(column, value)| (&column.name, value.map(|text| typed(text, column.form))));
+        serde::Serializer::collect_map(&mut json, members).and_then(|()| serde_json::from_slice(&json.into_inner()))
+    };
+    values.into_iter().map(object).collect::<Result<_, _>>().expect("every value is JSON")
+}
+
 /// What JSON has no way to write, such as NaN, becomes text.
-fn typed(text: String, form: Form) -> Box<RawValue> {
+pub fn typed(text: String, form: Form) -> Box<RawValue> {
     let as_it_is = Some(&text).filter(|_| form != Form::Text).and_then(|json| serde_json::from_str(json).ok());
     as_it_is.unwrap_or_else(|| serde_json::value::to_raw_value(&text).expect("text is JSON"))
 }

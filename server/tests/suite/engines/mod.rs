@@ -1,6 +1,7 @@
 //! One suite of statements for every kind of connection, and what is particular to the remote ones.
 //! `.ci/engines` starts a PostgreSQL, a Trino and an S3 server, and runs the tests that need them.
 
+mod flows;
 mod harvests;
 mod postgres;
 mod s3;
@@ -9,6 +10,16 @@ mod trino;
 
 macro_rules! on_every_engine {
     ($suite:ident: $($test:ident),* $(,)?) => {$(
+        on_every_engine!($suite, $test, {
+            #[test]
+            #[ignore = "needs the Trino that .ci/engines starts"]
+            fn trino() {
+                super::$suite::$test(&Warehouse::trino());
+            }
+        });
+    )*};
+    (but Trino, $suite:ident: $($test:ident),* $(,)?) => {$(on_every_engine!($suite, $test, {});)*};
+    ($suite:ident, $test:ident, { $($more:item)* }) => {
         mod $test {
             use crate::support::Warehouse;
 
@@ -23,14 +34,17 @@ macro_rules! on_every_engine {
                 super::$suite::$test(&Warehouse::postgres());
             }
 
-            #[test]
-            #[ignore = "needs the Trino that .ci/engines starts"]
-            fn trino() {
-                super::$suite::$test(&Warehouse::trino());
-            }
+            $($more)*
         }
-    )*};
+    };
 }
+
+on_every_engine![
+    but Trino, flows:
+    a_flow_stamps_joined_rows_and_keeps_rejects,
+    each_load_mode_is_whole_or_nothing,
+    an_adopted_table_shows_kaireons_stamps,
+];
 
 on_every_engine![harvests: a_database_is_harvested_changed_and_diffed];
 

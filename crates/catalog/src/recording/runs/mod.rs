@@ -176,14 +176,15 @@ async fn add_jobs_of_retired(commit: &Commit<'_>, batch: &Batch, jobs: &mut BTre
     let memory = draft.memory.read();
     for (name, reporter) in names {
         let edges = [Side::Upstream, Side::Downstream].into_iter().flat_map(|side| memory.graph.edges(name, side));
-        let writers =
-            edges.filter(|(_, claim)| matches!(claim.writer_kind, WriterKind::OpenLineage | WriterKind::Script));
+        let writers = edges.filter(|(_, claim)| {
+            matches!(claim.writer_kind, WriterKind::OpenLineage | WriterKind::Script | WriterKind::Flow)
+        });
         let watching = watchers.iter().filter(|row| NodeId::from(row.node) == name).map(|row| row.job.into());
         for job in writers.filter_map(|(_, claim)| claim.writer_node).chain(watching) {
-            let kind = if memory.node(job).link.kind == NodeKind::Script {
-                WriterKind::Script
-            } else {
-                WriterKind::OpenLineage
+            let kind = match memory.node(job).link.kind {
+                NodeKind::Script => WriterKind::Script,
+                NodeKind::Flow => WriterKind::Flow,
+                _ => WriterKind::OpenLineage,
             };
             let writer = || Writer::of_node(kind, job, reporter.clone());
             let news = jobs.entry(job).or_insert_with(|| JobNews::new(&writer()));

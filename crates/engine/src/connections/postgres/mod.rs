@@ -1,5 +1,6 @@
 //! PostgreSQL. Each call has a connection and a transaction of its own.
 
+mod loading;
 mod scan;
 
 use async_trait::async_trait;

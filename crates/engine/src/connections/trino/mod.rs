@@ -122,7 +122,13 @@ impl Trino {
     fn ran(&self, intent: &Intent, scanned: Vec<TableName>, rows: Rows, rows_affected: Option<u64>) -> Ran {
         let read = intent.read(&self.target);
         let beneath = scanned.into_iter().filter(|name| !read.iter().any(|dataset| dataset.is_called(name)));
-        Ran { rows, rows_affected, beneath: beneath.map(|name| Dataset::on(&self.target, name)).collect(), read }
+        Ran {
+            rows,
+            rows_affected,
+            beneath: beneath.map(|name| Dataset::on(&self.target, name)).collect(),
+            read,
+            ..Ran::default()
+        }
     }
 }
 

@@ -132,3 +132,12 @@ fn shown(column: &dyn Array, row: usize) -> Result<Option<String>> {
     let text = column.is_valid(row).then(|| array_value_to_string(column, row)).transpose().map_err(fault::internal)?;
     Ok(text.map(|text| shortened(&text, PREVIEW_CHARS)))
 }
+
+/// The lines of a JSON Lines file that become rows, as they are written.
+pub fn json_items(path: &Path, options: &ReadOptions) -> Result<Vec<String>> {
+    let (mut lines, mut items) = (TextFile::new(path, options.encoding.as_deref())?.lines()?, Vec::new());
+    while let Some(line) = lines.next()? {
+        items.extend(Some(line.text.trim()).filter(|text| !text.is_empty()).map(str::to_owned));
+    }
+    Ok(items)
+}

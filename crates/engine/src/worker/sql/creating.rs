@@ -12,7 +12,7 @@ use sqlparser::ast::{
 };
 
 use super::{Attempt, Change, Outcome, Question, Run, information_schema, refusal, scope::missing, unsupported};
-use crate::tables::{Definition, StoredTable, View};
+use crate::tables::{Definition, Role, StoredTable, View};
 
 impl Run<'_> {
     pub async fn create_table(&self, create: CreateTable) -> Attempt<Outcome> {
@@ -33,13 +33,18 @@ impl Run<'_> {
         Ok(Outcome::of(Change::Replace(definition), has_query.then_some(rows)))
     }
 
-    pub async fn create_view(&self, create: CreateView) -> Attempt<Outcome> {
+    pub async fn create_view(&self, create: CreateView, sql: &str) -> Attempt<Outcome> {
         if create.materialized || create.temporary {
             return Err(unsupported());
         }
         if !self.makes_way(&create.name, NodeKind::View, create.or_replace, create.if_not_exists)? {
             return Ok(Outcome::default());
         }
+        Ok(Outcome::of(Change::Replace(self.define_view(create, sql).await?), None))
+    }
+
+    /// `sql` is the text of `create`.
+    pub async fn define_view(&self, create: CreateView, sql: &str) -> Attempt<Definition> {
         let (mut scope, query) = (self.scope(), parsed(&create.query));
         if scope.unknown_names(&query)?.iter().any(information_schema::holds) {
             return Err(refusal("a view cannot read information_schema"));
@@ -48,14 +53,12 @@ impl Run<'_> {
         let plan = scope.state.statement_to_plan(Parsed::Statement(Statement::CreateView(create).into())).await?;
         let LogicalPlan::Ddl(DdlStatement::CreateView(created)) = plan else { return Err(unsupported()) };
         let view = View {
-            sql: self.job.sql.clone(),
+            sql: sql.to_owned(),
             default_catalog: self.job.default_catalog.clone(),
             default_schema: self.job.default_schema.clone(),
             connections: scope.connections,
         };
-        let definition =
-            Definition { view: Some(view), ..Definition::new(NodeKind::View, created.input.schema().as_arrow())? };
-        Ok(Outcome::of(Change::Replace(definition), None))
+        Ok(Definition { view: Some(view), ..Definition::new(NodeKind::View, created.input.schema().as_arrow())? })
     }
 
     pub fn drop(&self, object_type: ObjectType, names: &[ObjectName], if_exists: bool) -> Attempt<Outcome> {
@@ -64,6 +67,10 @@ impl Run<'_> {
             ([name], ObjectType::View) => (name, NodeKind::View),
             _ => return Err(unsupported()),
         };
+        self.drop_one(name, kind, if_exists)
+    }
+
+    pub fn drop_one(&self, name: &ObjectName, kind: NodeKind, if_exists: bool) -> Attempt<Outcome> {
         match self.target(name)? {
             (_, Some(table)) => require(&table, kind).map(|()| Outcome::of(Change::Drop, None)),
             (_, None) if if_exists => Ok(Outcome::default()),
@@ -83,7 +90,7 @@ impl Run<'_> {
         let new = TableName::new(old.segments()[..kept].iter().chain(&given.segments()[kept..]));
         match &self.ask(Question::Targets(vec![old.clone(), new.clone()]))?[..] {
             [None, _] if alter.if_exists => Ok(Outcome::default()),
-            [Some(table), None] => require(table, NodeKind::Table).map(|()| Outcome::of(Change::Rename, None)),
+            [Some(table), None] => require_plain(table, NodeKind::Table).map(|()| Outcome::of(Change::Rename, None)),
             [Some(_), Some(_)] => Err(Error::Conflict(format!("{new} already exists")).into()),
             _ => Err(missing(&old).into()),
         }
@@ -99,11 +106,11 @@ impl Run<'_> {
     }
 
     /// Whether there is anything to create.
-    fn makes_way(&self, name: &ObjectName, kind: NodeKind, or_replace: bool, if_not_exists: bool) -> Attempt<bool> {
+    pub fn makes_way(&self, name: &ObjectName, kind: NodeKind, or_replace: bool, if_not_exists: bool) -> Attempt<bool> {
         match self.target(name)? {
             (_, None) => Ok(true),
             (_, Some(_)) if if_not_exists => Ok(false),
-            (_, Some(table)) if or_replace => require(&table, kind).map(|()| true),
+            (_, Some(table)) if or_replace => require_plain(&table, kind).map(|()| true),
             (name, Some(_)) => Err(Error::Conflict(format!("{name} already exists; use CREATE OR REPLACE")).into()),
         }
     }
@@ -119,7 +126,20 @@ pub fn require(table: &StoredTable, kind: NodeKind) -> Attempt<()> {
     match (table.definition.kind, &table.id.name) {
         (actual, _) if actual == kind => Ok(()),
         (NodeKind::RegisteredTable, name) => Err(refusal(format!("{name} follows a file, so SQL cannot change it"))),
-        (actual, name) => Err(refusal(format!("{name} is a {}, not a {}", actual.label(), kind.label()))),
+        (actual, name) => Err(refusal(format!("{name} is of kind {}, not {}", actual.label(), kind.label()))),
+    }
+}
+
+/// Also refuses a table that Catchment fills itself.
+pub fn require_plain(table: &StoredTable, kind: NodeKind) -> Attempt<()> {
+    match (&table.definition.role, &table.id.name) {
+        (Some(Role::Landed { .. }), name) => {
+            Err(refusal(format!("{name} holds landed items, which SQL can only delete")))
+        }
+        (Some(Role::Cleaned(_) | Role::MemberMap), name) => {
+            Err(refusal(format!("{name} is made by NORMALISE; use REFRESH TABLE")))
+        }
+        _ => require(table, kind),
     }
 }
 

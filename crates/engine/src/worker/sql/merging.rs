@@ -17,7 +17,7 @@ impl Run<'_> {
         let Update { returning: None, output: None, or: None, limit: None, .. } = update else {
             return Err(beyond("UPDATE"));
         };
-        let target = self.rewrite_target(only_table(&[update.table])?)?;
+        let target = self.rewrite_target(only_table(&[update.table])?, false)?;
         let others =
             update.from.map(|(UpdateTableFromKind::BeforeSet(from) | UpdateTableFromKind::AfterSet(from))| from);
         let pass =
@@ -30,7 +30,7 @@ impl Run<'_> {
             return Err(beyond("DELETE"));
         };
         let (FromTable::WithFromKeyword(from) | FromTable::WithoutKeyword(from)) = &delete.from;
-        let target = self.rewrite_target(only_table(if several.is_empty() { from } else { &[] })?)?;
+        let target = self.rewrite_target(only_table(if several.is_empty() { from } else { &[] })?, true)?;
         let pass = Pass::over(&target, delete.using, delete.selection, Action::Delete);
         self.rewrite(target, vec![pass]).await
     }
@@ -39,7 +39,7 @@ impl Run<'_> {
         if merge.output.is_some() || merge.clauses.len() > SQL_NESTING {
             return Err(beyond("MERGE"));
         }
-        let target = self.rewrite_target(&merge.table)?;
+        let target = self.rewrite_target(&merge.table, false)?;
         let (mut of_source, mut of_target) = (Vec::new(), Vec::new());
         for clause in merge.clauses {
             let arms =

@@ -1,18 +1,27 @@
 //! Runs one embedded statement on DataFusion. DataFusion only ever runs queries: all writing is done here, to new files.
 
+mod aliasing;
 mod creating;
 mod failure;
+mod flows;
 mod information_schema;
 mod merging;
 mod numbering;
 mod planning;
 mod reading;
+mod records;
 mod repeats;
 mod rewriting;
 mod scope;
+mod tracing;
 mod writing;
 
-use std::sync::Arc;
+use std::{
+    cell::{Cell, RefCell},
+    path::PathBuf,
+    rc::Rc,
+    sync::Arc,
+};
 
 use catchment_catalog::fault;
 use catchment_model::{Error, Result, query::Rows, sql::TableName};
@@ -27,8 +36,12 @@ use sqlparser::ast::Statement;
 use tokio::runtime::Runtime;
 
 use self::failure::{Attempt, Failure};
+pub use self::{
+    flows::{Delivery, FlowJob, Loaded, Place, source_name},
+    records::{Threads, landing::Landing},
+};
 use super::{Server, Setup, process::STACK_BYTES};
-use crate::tables::{Definition, TableId};
+use crate::tables::{Definition, StoredTable, TableId};
 
 /// What plans call the object store. It is the only one that a statement has.
 const OBJECTS_URL: &str = "catchment://objects";
@@ -37,12 +50,19 @@ const COUNTED_MEMORY: f64 = 0.6;
 
 #[derive(Serialize, Deserialize)]
 pub struct Job {
-    pub sql: String,
+    pub work: Work,
     pub default_catalog: String,
     pub default_schema: String,
     pub limit: usize,
     /// Where new files go.
     pub folder: String,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Work {
+    Statement(String),
+    Landing(Box<Landing>),
+    Flow(FlowJob),
 }
 
 /// Each is answered with a list of `Option<StoredTable>`, in which what is out of reach is missing.
@@ -58,6 +78,8 @@ pub enum Question {
     Targets(Vec<TableName>),
     /// Whether the statement may look at the rows of its target. The answer is an empty list, or a refusal.
     OwnRows,
+    /// The answer is an empty list.
+    Deliver(Delivery),
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -65,6 +87,11 @@ pub struct Outcome {
     pub rows: Rows,
     pub rows_affected: Option<u64>,
     pub change: Option<Change>,
+    pub warnings: Vec<String>,
+    /// What the analyser is to read, if it would not understand the statement as it was sent.
+    pub plain_sql: Option<String>,
+    pub threads: Threads,
+    pub loads: Vec<Loaded>,
 }
 
 /// What is to become of the targets.
@@ -77,6 +104,8 @@ pub enum Change {
     Drop,
     /// From the first target to the second.
     Rename,
+    /// What each target is replaced by. None drops it.
+    Several(Vec<Option<Definition>>),
 }
 
 pub struct Runner {
@@ -85,13 +114,17 @@ pub struct Runner {
     template: SessionState,
     pub(super) store: Arc<dyn ObjectStore>,
     mebibytes: usize,
+    scratch: PathBuf,
 }
 
 /// One statement under way.
 struct Run<'a> {
     runner: &'a Runner,
     server: &'a Server,
-    job: Job,
+    job: &'a Job,
+    /// While rows are traced, plans read each table as a leaf.
+    is_tracing: Cell<bool>,
+    leaves: RefCell<Vec<Rc<StoredTable>>>,
 }
 
 impl Runner {
@@ -105,6 +138,7 @@ impl Runner {
             template,
             store: Arc::new(InMemory::new()),
             mebibytes: 0,
+            scratch: PathBuf::new(),
         })
     }
 
@@ -114,18 +148,35 @@ impl Runner {
         let environment = limits.with_temp_file_path(&setup.scratch).build_arc().map_err(fault::internal)?;
         environment.register_object_store(&OBJECTS_URL.parse().map_err(fault::internal)?, store.clone());
         let template = SessionStateBuilder::new_from_existing(self.template).with_runtime_env(environment).build();
-        Ok(Self { runtime: self.runtime, template, store, mebibytes: setup.mebibytes })
+        Ok(Self { runtime: self.runtime, template, store, mebibytes: setup.mebibytes, scratch: setup.scratch.clone() })
     }
 
     pub(super) fn run(&self, server: &Server, job: Job) -> Result<Outcome> {
-        let run = Run { runner: self, server, job };
-        self.runtime.block_on(run.carry_out()).map_err(|failure| failure.explained(self.mebibytes))
+        let run = Run { runner: self, server, job: &job, is_tracing: Cell::new(false), leaves: RefCell::default() };
+        let outcome = match &job.work {
+            Work::Statement(sql) => self.runtime.block_on(run.statement(sql)),
+            Work::Landing(landing) => self.runtime.block_on(run.land(landing)),
+            Work::Flow(flow) => {
+                let files = self.read_sources(flow)?;
+                self.runtime.block_on(run.flow(flow, &files))
+            }
+        };
+        outcome.map_err(|failure| failure.explained(self.mebibytes))
     }
 }
 
 impl Run<'_> {
-    async fn carry_out(&self) -> Attempt<Outcome> {
-        let statement = match self.parse(&self.job.sql)? {
+    async fn statement(&self, sql: &str) -> Attempt<Outcome> {
+        if let Some(outcome) = self.on_records(sql).await? {
+            return Ok(outcome);
+        }
+        let plain_sql = aliasing::spelt_out(sql, &self.job.default_schema);
+        let outcome = self.carry_out(plain_sql.as_deref().unwrap_or(sql)).await?;
+        Ok(Outcome { plain_sql, ..outcome })
+    }
+
+    async fn carry_out(&self, sql: &str) -> Attempt<Outcome> {
+        let statement = match self.parse(sql)? {
             Parsed::Statement(statement) => *statement,
             explain @ Parsed::Explain(_) => return self.read(explain).await,
             _ => return Err(unsupported()),
@@ -138,7 +189,7 @@ impl Run<'_> {
                 self.read(self.parse("SELECT * FROM information_schema.tables ORDER BY 1, 2, 3")?).await
             }
             Statement::CreateTable(create) => self.create_table(create).await,
-            Statement::CreateView(create) => self.create_view(create).await,
+            Statement::CreateView(create) => self.create_view(create, sql).await,
             // A schema exists for as long as it has a table.
             Statement::CreateSchema { .. } => Ok(Outcome::default()),
             Statement::Drop { object_type, if_exists, names, cascade: false, .. } => {
@@ -167,7 +218,7 @@ impl Run<'_> {
 fn unsupported() -> Failure {
     refusal(
         "an embedded connection runs queries, EXPLAIN, DESCRIBE, SHOW TABLES, CREATE and DROP of one table or view, \
-         ALTER TABLE … RENAME TO, INSERT, UPDATE, DELETE, MERGE and TRUNCATE, and nothing else",
+         ALTER TABLE … RENAME TO, INSERT, UPDATE, DELETE, MERGE, TRUNCATE and the statements about records, and nothing else",
     )
 }
 

@@ -1,9 +1,12 @@
 //! Gives a statement the tables that it names, as far as the server hands them over. It can see no others.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
 use catchment_catalog::fault;
-use catchment_model::{limits::VIEW_DEPTH, sql::TableName};
+use catchment_model::{NodeKind, limits::VIEW_DEPTH, sql::TableName};
 use datafusion::{
     catalog::TableProvider,
     common::{DFSchema, TableReference},
@@ -23,6 +26,9 @@ use super::{
     scope::{Scope, missing},
 };
 use crate::tables::{Definition, StoredTable, TableId, View};
+
+/// A name in a view, and the table that it meant to the view's author.
+type Named = (TableName, Option<TableId>);
 
 impl Run<'_> {
     pub fn scope(&self) -> Scope {
@@ -52,9 +58,14 @@ impl Run<'_> {
     }
 
     pub async fn provider(&self, table: &StoredTable, depth: usize) -> Attempt<Arc<dyn TableProvider>> {
-        match &table.definition.view {
-            Some(view) => Box::pin(self.view(table, view, depth + 1)).await,
-            None => self.files(&table.definition),
+        let rows: Arc<dyn TableProvider> = match &table.definition.view {
+            Some(view) => Arc::new(ViewTable::new(Box::pin(self.view_plan(table, view, depth + 1)).await?, None)),
+            None => self.files(&table.definition)?,
+        };
+        if self.is_tracing.get() && table.definition.kind != NodeKind::View {
+            self.as_leaf(table, rows)
+        } else {
+            Ok(rows)
         }
     }
 
@@ -76,19 +87,49 @@ impl Run<'_> {
         Ok(Arc::new(ListingTable::try_new(config)?.with_cache(statistics).with_column_defaults(defaults)))
     }
 
-    async fn view(&self, table: &StoredTable, view: &View, depth: usize) -> Attempt<Arc<dyn TableProvider>> {
-        let name = &table.id.name;
-        if depth > VIEW_DEPTH {
-            return Err(refusal(format!("the view {name} reads itself, or is more than {VIEW_DEPTH} views deep")));
+    /// For each table, the entities that read it, themselves or through views.
+    pub fn entities_by_source(&self) -> Attempt<HashMap<TableId, Vec<TableId>>> {
+        let listing: Vec<StoredTable> = self.ask(Question::Listing)?.into_iter().flatten().collect();
+        let mut reads = HashMap::new();
+        for (table, view) in listing.iter().filter_map(|table| Some((table, table.definition.view.as_ref()?))) {
+            reads.insert(
+                &table.id,
+                (table.definition.kind, self.read_by(view)?.2.into_iter().filter_map(|(_, id)| id).collect::<Vec<_>>()),
+            );
         }
-        // It names nothing, since what is out of reach must look like what is gone.
-        let broken = || refusal(format!("the view {name} reads a table that was not found"));
+        let mut readers: HashMap<TableId, Vec<TableId>> = HashMap::new();
+        for entity in listing.iter().filter(|table| table.definition.entity().is_some()) {
+            let (mut pending, mut seen) = (Vec::from_iter(&reads[&entity.id].1), HashSet::new());
+            while let Some(source) = pending.pop() {
+                match reads.get(source) {
+                    _ if !seen.insert(source) => {}
+                    Some((NodeKind::View, beneath)) => pending.extend(beneath),
+                    _ => readers.entry(source.clone()).or_default().push(entity.id.clone()),
+                }
+            }
+        }
+        Ok(readers)
+    }
+
+    /// A view's statement, a scope with its defaults, and the names that it reads.
+    fn read_by(&self, view: &View) -> Attempt<(Parsed, Scope, Vec<Named>)> {
         let statement = self.parse(&view.sql)?;
         let scope = Scope::new(&self.runner.template, &view.default_catalog, &view.default_schema);
         let names = scope.unknown_names(&super::creating::query_of_view(&statement))?;
         let id = |name: &TableName| TableId::new(view.connections.get(&name.segments()[0].to_lowercase())?, name).ok();
-        let ids = names.iter().map(id).collect::<Option<_>>().ok_or_else(broken)?;
-        for (name, source) in names.iter().zip(self.ask(Question::Beneath(ids))?) {
+        Ok((statement, scope, names.into_iter().map(|name| (name.clone(), id(&name))).collect()))
+    }
+
+    pub async fn view_plan(&self, table: &StoredTable, view: &View, depth: usize) -> Attempt<LogicalPlan> {
+        let (name, kind) = (&table.id.name, table.definition.kind.label());
+        if depth > VIEW_DEPTH {
+            return Err(refusal(format!("the view {name} reads itself, or is more than {VIEW_DEPTH} views deep")));
+        }
+        // It names nothing, since what is out of reach must look like what is gone.
+        let broken = || refusal(format!("the {kind} {name} reads a table that was not found"));
+        let (statement, scope, names) = self.read_by(view)?;
+        let ids = names.iter().map(|(_, id)| id.clone()).collect::<Option<_>>().ok_or_else(broken)?;
+        for ((name, _), source) in names.iter().zip(self.ask(Question::Beneath(ids))?) {
             let source = source.ok_or_else(broken)?;
             // Plans tell scans apart by name, and here a name may mean another table than it does outside the view.
             let unique = TableReference::bare(format!("{}/{}", source.id.connection, source.id.name));
@@ -102,6 +143,6 @@ impl Run<'_> {
         };
         // Its `*` stands for the columns that there were when it was created.
         let columns = table.definition.columns.iter().map(|column| ident(&column.name));
-        Ok(Arc::new(ViewTable::new(LogicalPlanBuilder::from(created.input).project(columns)?.build()?, None)))
+        Ok(LogicalPlanBuilder::from(created.input).project(columns)?.build()?)
     }
 }

@@ -1,10 +1,10 @@
 //! Queries, and their results as text.
 
-use catchment_model::query::{Form, ResultColumn};
+use catchment_model::query::{Form, ResultColumn, Rows};
 use datafusion::{
     arrow::{
         array::{Array, ArrayRef},
-        datatypes::{DataType, FieldRef},
+        datatypes::{DataType, Field, FieldRef},
         json::writer::{EncoderOptions, make_encoder},
         util::display::{ArrayFormatter, FormatOptions},
     },
@@ -13,14 +13,19 @@ use datafusion::{
 };
 use futures_util::TryStreamExt;
 
-use super::{Attempt, Outcome, Run};
+use super::{Attempt, Outcome, Run, scope::Scope};
 use crate::{querying::Collector, tables::sql_type};
 
 impl Run<'_> {
     pub async fn read(&self, statement: Parsed) -> Attempt<Outcome> {
         let mut scope = self.scope();
         self.gather(&mut scope, &statement).await?;
-        let plan = match scope.state.statement_to_plan(statement).await? {
+        let plan = scope.state.statement_to_plan(statement).await?;
+        Ok(Outcome { rows: self.rows_of(&scope, plan).await?, ..Outcome::default() })
+    }
+
+    pub async fn rows_of(&self, scope: &Scope, plan: LogicalPlan) -> Attempt<Rows> {
+        let plan = match plan {
             plan @ (LogicalPlan::Explain(_) | LogicalPlan::Analyze(_)) => plan,
             // One more tells whether there are more.
             plan => LogicalPlanBuilder::from(plan).limit(0, Some(self.job.limit + 1))?.build()?,
@@ -31,14 +36,25 @@ impl Run<'_> {
         while !rows.is_full()
             && let Some(batch) = batches.try_next().await?
         {
-            let columns =
-                fields.iter().zip(batch.columns()).map(|(field, values)| texts(field, values).map(Vec::into_iter));
+            let columns = batch.columns().iter().map(|values| texts(values).map(Vec::into_iter));
             let mut columns = columns.collect::<Attempt<Vec<_>>>()?;
             (0..batch.num_rows())
                 .for_each(|_| rows.push(columns.iter_mut().map(|column| column.next().flatten()).collect()));
         }
-        Ok(Outcome { rows: rows.finish(), ..Outcome::default() })
+        Ok(rows.finish())
     }
+}
+
+pub fn table_of_texts(names: &[&str], values: impl Iterator<Item = Vec<Option<String>>>, limit: usize) -> Rows {
+    let columns = names.iter().map(|name| column(&Field::new(*name, DataType::Utf8, true).into()));
+    let mut rows = Collector::new(columns.collect(), limit);
+    values.take(limit.saturating_add(1)).for_each(|row| rows.push(row));
+    rows.finish()
+}
+
+pub fn properties<'a>(facts: impl IntoIterator<Item = (&'a str, String)>) -> Rows {
+    let rows = facts.into_iter().map(|(name, value)| vec![Some(name.to_owned()), Some(value)]);
+    table_of_texts(&["property", "value"], rows, usize::MAX)
 }
 
 fn column(field: &FieldRef) -> ResultColumn {
@@ -55,7 +71,8 @@ fn form(data_type: &DataType) -> Form {
     }
 }
 
-fn texts(field: &FieldRef, values: &ArrayRef) -> Attempt<Vec<Option<String>>> {
+pub fn texts(values: &ArrayRef) -> Attempt<Vec<Option<String>>> {
+    let field = &FieldRef::new(Field::new("", values.data_type().clone(), true));
     let nulls = values.logical_nulls();
     let rows = (0..values.len()).map(|row| nulls.as_ref().is_none_or(|nulls| nulls.is_valid(row)).then_some(row));
     let json_options = EncoderOptions::default().with_explicit_nulls(true);

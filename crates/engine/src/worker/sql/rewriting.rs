@@ -27,7 +27,7 @@ use sqlparser::{
 use super::{
     Attempt, Change, Outcome, Question, Run,
     creating::parsed,
-    numbering::{ROW_NUMBER, numbered, whereabouts},
+    numbering::{ROW_NUMBER, whereabouts},
     refusal, unsupported,
     writing::Removed,
 };
@@ -64,10 +64,10 @@ pub enum Action {
 }
 
 impl Run<'_> {
-    pub fn rewrite_target(&self, written: &TableFactor) -> Attempt<Target> {
+    pub fn rewrite_target(&self, written: &TableFactor, only_removes: bool) -> Attempt<Target> {
         let mut relation = written.clone();
         let TableFactor::Table { name, alias, args: None, .. } = &mut relation else { return Err(unsupported()) };
-        let (full_name, table) = self.existing_table(name)?;
+        let (full_name, table) = self.existing_table(name, only_removes)?;
         let known_as = alias.take().map_or_else(|| quoted(&full_name.segments()[2]), |alias| alias.name);
         *name = quoted(NUMBERED_TABLE).into();
         *alias = Some(TableAlias { explicit: true, name: known_as.clone(), columns: Vec::new(), at: None });
@@ -78,7 +78,7 @@ impl Run<'_> {
         self.ask(Question::OwnRows)?;
         let mut scope = self.scope();
         let name = TableName::new([&self.job.default_catalog, &self.job.default_schema, NUMBERED_TABLE]);
-        scope.add(&name, numbered(&self.runner.store, &target.table)?)?;
+        scope.add(&name, self.numbered(&target.table)?)?;
         let (mut writer, mut removed, mut touched) = (self.writer(&target.table)?, Removed::new(), 0);
         for pass in passes {
             let query = pass.into_query(&target)?;

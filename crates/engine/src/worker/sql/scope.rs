@@ -32,7 +32,9 @@ impl Scope {
     }
 
     pub fn name(&self, written: &ObjectName) -> Attempt<TableName> {
-        Ok(self.in_full(object_name_to_table_reference(written.clone(), true)?))
+        let mut written = written.clone();
+        super::aliasing::unalias(&mut written, &self.state.config_options().catalog.default_schema);
+        Ok(self.in_full(object_name_to_table_reference(written, true)?))
     }
 
     pub fn add(&self, name: &TableName, table: Arc<dyn TableProvider>) -> Attempt<()> {

@@ -16,7 +16,7 @@ use sqlparser::ast::{Insert, ObjectName, Statement, TableObject, Truncate};
 
 use super::{
     Attempt, Change, Outcome, Run,
-    creating::{parsed, require},
+    creating::{parsed, require_plain},
     scope::{Scope, missing},
     unsupported,
 };
@@ -34,7 +34,7 @@ impl Run<'_> {
         let (TableObject::TableName(target), Some(source)) = (&insert.table, &insert.source) else {
             return Err(unsupported());
         };
-        let ((name, mut table), mut scope) = (self.existing_table(target)?, self.scope());
+        let ((name, mut table), mut scope) = (self.existing_table(target, false)?, self.scope());
         self.gather(&mut scope, &parsed(source)).await?;
         scope.add(&name, self.files(&table)?)?;
         let plan = scope.state.statement_to_plan(Parsed::Statement(Statement::Insert(insert).into())).await?;
@@ -55,15 +55,18 @@ impl Run<'_> {
 
     pub fn truncate(&self, truncate: &Truncate) -> Attempt<Outcome> {
         let ([target], None) = (&truncate.table_names[..], &truncate.partitions) else { return Err(unsupported()) };
-        let (_, mut table) = self.existing_table(&target.name)?;
+        let (_, mut table) = self.existing_table(&target.name, true)?;
         let rows = table.files.drain(..).map(|file| file.rows).sum();
         Ok(Outcome::of(Change::Revise(table), Some(rows)))
     }
 
-    pub fn existing_table(&self, written: &ObjectName) -> Attempt<(TableName, Definition)> {
+    pub fn existing_table(&self, written: &ObjectName, only_removes: bool) -> Attempt<(TableName, Definition)> {
         let (name, table) = self.target(written)?;
         let table = table.ok_or_else(|| missing(&name))?;
-        require(&table, NodeKind::Table).map(|()| (name, table.definition))
+        if !(only_removes && table.definition.is_landed()) {
+            require_plain(&table, NodeKind::Table)?;
+        }
+        Ok((name, table.definition))
     }
 
     /// The table with the plan's rows added, and how many those are.
@@ -77,7 +80,13 @@ impl Run<'_> {
     }
 
     pub fn writer(&self, table: &Definition) -> Attempt<TableWriter> {
-        Ok(TableWriter::new(self.runner.store.clone(), self.job.folder.as_str().into(), table.schema()?))
+        self.writer_in("", table)
+    }
+
+    /// Each table that one job writes needs a folder of its own.
+    pub fn writer_in(&self, folder: &str, table: &Definition) -> Attempt<TableWriter> {
+        let folder = format!("{}/{folder}", self.job.folder);
+        Ok(TableWriter::new(self.runner.store.clone(), folder.into(), table.with_hidden().schema()?))
     }
 
     /// A file that loses no row stays as it is. What is left of the others joins the writer's rows.

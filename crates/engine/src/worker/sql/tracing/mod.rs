@@ -1,0 +1,247 @@
+//! Finds which rows an entity's records were made from, by running a rewritten plan of its body.
+
+mod binding;
+mod gathering;
+mod marking;
+mod sequels;
+mod subqueries;
+mod windows;
+
+use std::{collections::HashMap, sync::Arc};
+
+use catchment_model::Error;
+use datafusion::{
+    arrow::{
+        array::{Array, AsArray, RecordBatch},
+        datatypes::{DataType, UInt32Type},
+    },
+    catalog::TableProvider,
+    common::{
+        Result, ScalarValue, TableReference, plan_err,
+        tree_node::{Transformed, TreeNodeRecursion},
+    },
+    datasource::{ViewTable, provider_as_source},
+    logical_expr::{ExprSchemable, LogicalPlan, LogicalPlanBuilder, MaterializedCtePlan, utils::disjunction},
+    prelude::{Expr, cast, lit},
+};
+use futures_util::TryStreamExt;
+
+use self::{
+    gathering::{Errand, Links, Reader, RowId},
+    marking::{
+        Leaf, Mark, Marked, Marker, Meaning, all_columns, column_of, columns_of, leaf_alias, project, with_inputs,
+    },
+    subqueries::filtered,
+};
+use super::{
+    Attempt, Failure, Run,
+    numbering::{number_at, position},
+};
+use crate::tables::{Entity, StoredTable};
+
+pub enum Wanted<'a> {
+    /// All that the records with these keys were made from.
+    Records(&'a [String]),
+    /// The records that were made from these rows of a leaf.
+    Rows(usize, &'a [String]),
+}
+
+#[derive(Default)]
+pub struct Traced {
+    /// The key and title of each.
+    pub records: Vec<(String, Option<String>)>,
+    /// A record, a leaf and the id of one of its rows, in order.
+    pub links: Vec<(usize, usize, String)>,
+    pub is_cut: bool,
+}
+
+impl Run<'_> {
+    /// The number by which this statement's traces know a table.
+    pub fn leaf(&self, table: &StoredTable) -> usize {
+        let mut leaves = self.leaves.borrow_mut();
+        leaves.iter().position(|known| known.id == table.id).unwrap_or_else(|| {
+            leaves.push(table.clone().into());
+            leaves.len() - 1
+        })
+    }
+
+    /// The same rows, under an alias by which the rewriting knows them.
+    pub fn as_leaf(&self, table: &StoredTable, rows: Arc<dyn TableProvider>) -> Attempt<Arc<dyn TableProvider>> {
+        let alias = leaf_alias(self.leaf(table));
+        let name = format!("{}/{}", table.id.connection, table.id.name);
+        let scan = LogicalPlanBuilder::scan(TableReference::bare(name), provider_as_source(rows), None)?;
+        let aliased = scan.alias(alias)?.build()?;
+        let columns = all_columns(&aliased);
+        Ok(Arc::new(ViewTable::new(project(aliased, columns)?, None)))
+    }
+
+    /// The inner error says why the body cannot be traced.
+    pub async fn trace(&self, table: &StoredTable, wanted: Wanted<'_>) -> Attempt<Result<Traced, String>> {
+        let (Some(view), Some(entity)) = (&table.definition.view, table.definition.entity()) else {
+            return Ok(Err("it is not an entity".into()));
+        };
+        let body = self.view_plan(table, view, 1).await?;
+        match self.follow(body, entity, wanted).await.map_err(|failure| failure.explained(self.runner.mebibytes)) {
+            Err(Error::Invalid(why)) => Ok(Err(why)),
+            traced => Ok(Ok(traced?)),
+        }
+    }
+
+    async fn follow(&self, body: LogicalPlan, entity: &Entity, wanted: Wanted<'_>) -> Attempt<Traced> {
+        let Marked { plan, marks } = self.marker()?.mark(&self.prepared(body)?)?;
+        let (key, mut links) = (column_of(&plan, &entity.key)?, Links::default());
+        let condition = match wanted {
+            Wanted::Records(keys) => {
+                let key_type = key.get_type(plan.schema())?;
+                let keys = keys.iter().filter_map(|key| ScalarValue::try_from_string(key.clone(), &key_type).ok());
+                Some(is_among(key.clone(), keys.collect()))
+            }
+            Wanted::Rows(leaf, ids) => {
+                let ids: Vec<RowId> = ids.iter().filter_map(|id| self.row_id(leaf, id)).collect();
+                let condition = holds_any(&plan, &marks, leaf, &ids);
+                links.sought = Some((leaf, ids.into_iter().collect()));
+                condition
+            }
+        };
+        let title = entity.title.as_ref().map_or(Ok(lit(ScalarValue::Null)), |title| column_of(&plan, title))?;
+        let texts = [(key, "\0key"), (title, "\0title")].map(|(value, name)| cast(value, DataType::Utf8).alias(name));
+        let (mut records, mut places) = (Vec::new(), HashMap::new());
+        let of_keys = |batch: &RecordBatch| {
+            let [keys, titles] = [0, 1].map(|place| batch.column(place).as_string::<i32>());
+            let mut record = |key: &str, title: Option<&str>| {
+                *places.entry(key.to_owned()).or_insert_with(|| {
+                    records.push((key.to_owned(), title.map(str::to_owned)));
+                    records.len() as u32 - 1
+                })
+            };
+            keys.iter().zip(titles).map(|(key, title)| Vec::from_iter(key.map(|key| record(key, title)))).collect()
+        };
+        let rows = Marked { plan: filtered(plan, condition)?, marks };
+        let mut errands = self.read_marks(&rows, texts.into(), of_keys, &mut links).await?;
+        while let Some(errand) = errands.pop().filter(|_| !links.is_cut) {
+            let sequel = errand.sequel.clone();
+            let Some(records) = errand.bind().await? else { continue };
+            let of_bindings = |batch: &RecordBatch| {
+                let numbers = batch.column(0).as_primitive::<UInt32Type>().iter();
+                numbers
+                    .map(|number| number.map(|number| records[number as usize].clone()).unwrap_or_default())
+                    .collect()
+            };
+            let number = column_of(&sequel.rows.plan, &sequel.bindings.columns[0])?;
+            errands.extend(self.read_marks(&sequel.rows, vec![number], of_bindings, &mut links).await?);
+        }
+        let mut found = Vec::from_iter(links.found);
+        found.sort_unstable();
+        let spelt = found.into_iter().map(|(record, leaf, id)| (record as usize, leaf, self.spelt(leaf, id)));
+        Ok(Traced { records, links: spelt.collect(), is_cut: links.is_cut })
+    }
+
+    /// Runs a plan. From its `leading` columns, `records_of` tells which records each row of a batch counts for.
+    async fn read_marks(
+        &self,
+        rows: &Marked,
+        leading: Vec<Expr>,
+        mut records_of: impl FnMut(&RecordBatch) -> Vec<Vec<u32>>,
+        links: &mut Links,
+    ) -> Attempt<Vec<Errand>> {
+        let is_wanted = |mark: &&Mark| links.sought.as_ref().is_none_or(|(leaf, _)| mark.may_lead_to(*leaf));
+        let (marks, first): (Vec<Mark>, usize) =
+            (rows.marks.iter().filter(is_wanted).cloned().collect(), leading.len());
+        let plan = project(rows.plan.clone(), [leading, columns_of(&rows.plan, &marks)?].concat())?;
+        let (mut batches, mut readers) =
+            (self.scope().stream(&plan).await?, Vec::from_iter(marks.iter().map(Reader::of)));
+        while let Some(batch) = batches.try_next().await? {
+            let records = records_of(&batch);
+            let records: Vec<&[u32]> = records.iter().map(Vec::as_slice).collect();
+            for (reader, column) in readers.iter_mut().zip(&batch.columns()[first..]) {
+                if !links.is_cut && !column.is_empty() {
+                    reader.read(column, &records, links)?;
+                }
+            }
+        }
+        let errand = |reader| if let Reader::Errand(errand) = reader { Some(errand) } else { None };
+        Ok(readers.into_iter().filter_map(errand).collect())
+    }
+
+    fn marker(&self) -> Attempt<Marker> {
+        let leaf = |table: &StoredTable| {
+            Ok::<_, Failure>(match table.definition.id_column() {
+                Some(column) => Leaf::Keyed(column.to_owned()),
+                None => Leaf::Numbered(provider_as_source(self.numbered(&table.definition)?)),
+            })
+        };
+        Ok(Marker::new(self.leaves.borrow().iter().map(|table| leaf(table)).collect::<Attempt<_>>()?))
+    }
+
+    /// With its types settled, since bindings are given theirs before anything runs.
+    fn prepared(&self, body: LogicalPlan) -> Result<LogicalPlan> {
+        body.apply_with_subqueries(|step| match step.expressions().iter().any(Expr::is_volatile) {
+            true => plan_err!("it calls a function such as random(), so its rows differ from one run to the next"),
+            false => Ok(TreeNodeRecursion::Continue),
+        })?;
+        let state = &self.runner.template;
+        state.analyzer().execute_and_check(unsorted(&with_ctes_in_place(body)?)?, state.config_options(), |_, _| {})
+    }
+
+    fn row_id(&self, leaf: usize, id: &str) -> Option<RowId> {
+        let table = &self.leaves.borrow()[leaf].definition;
+        match table.id_column() {
+            Some(_) => Some(RowId::Key(id.to_owned())),
+            None => number_at(table, id.parse().ok()?).map(RowId::Number),
+        }
+    }
+
+    fn spelt(&self, leaf: usize, id: RowId) -> String {
+        match id {
+            RowId::Key(key) => key,
+            RowId::Number(number) => position(&self.leaves.borrow()[leaf].definition, number).to_string(),
+        }
+    }
+}
+
+pub fn is_among(value: Expr, list: Vec<ScalarValue>) -> Expr {
+    if list.is_empty() { lit(false) } else { value.in_list(list.into_iter().map(lit).collect(), false) }
+}
+
+/// A condition that can be pushed down to the leaf. None if its ids may also be in lists or sequels.
+fn holds_any(plan: &LogicalPlan, marks: &[Mark], leaf: usize, ids: &[RowId]) -> Option<Expr> {
+    let value = |id: &RowId| match id {
+        RowId::Number(number) => ScalarValue::from(*number),
+        RowId::Key(key) => ScalarValue::from(key.as_str()),
+    };
+    let holds = |mark: &Mark| {
+        let column = column_of(plan, &mark.column).ok()?;
+        let is_one_id = matches!(mark.meaning, Meaning::Rows(_)) && !column.get_type(plan.schema()).ok()?.is_nested();
+        is_one_id.then(|| is_among(column, ids.iter().map(value).collect()))
+    };
+    let conditions: Vec<Expr> = marks.iter().filter(|mark| mark.may_lead_to(leaf)).map(holds).collect::<Option<_>>()?;
+    Some(disjunction(conditions).unwrap_or(lit(false)))
+}
+
+/// The order of the records is of no interest.
+fn unsorted(plan: &LogicalPlan) -> Result<LogicalPlan> {
+    match plan {
+        LogicalPlan::Sort(sort) if sort.fetch.is_none() => unsorted(&sort.input),
+        LogicalPlan::Projection(projection) => with_inputs(plan, vec![unsorted(&projection.input)?]),
+        other => Ok(other.clone()),
+    }
+}
+
+/// Each use of a CTE needs marks of its own, so none is shared.
+fn with_ctes_in_place(plan: LogicalPlan) -> Result<LogicalPlan> {
+    let inline = |step| {
+        let LogicalPlan::MaterializedCte(MaterializedCtePlan::Cte(shared)) = step else {
+            return Ok(Transformed::no(step));
+        };
+        let rest = Arc::unwrap_or_clone(shared.continuation).transform_up_with_subqueries(|step| {
+            Ok(match step {
+                LogicalPlan::MaterializedCte(MaterializedCtePlan::Scan(scan)) if scan.id == shared.id => {
+                    Transformed::yes((*shared.cte).clone())
+                }
+                other => Transformed::no(other),
+            })
+        })?;
+        Ok(Transformed::yes(rest.data))
+    };
+    Ok(plan.transform_up_with_subqueries(inline)?.data)
+}
