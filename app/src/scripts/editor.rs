@@ -71,9 +71,11 @@ pub fn Editor(
             move |script| here.go(&urls::node(&script.summary.link.reference)),
         );
     };
-    let area = NodeRef::new();
+    let area = NodeRef::<leptos::html::Textarea>::new();
     Effect::new(move || {
-        task.failure.get().zip(area.get()).map(|(failure, area)| point_at(&area, &failure.0.to_string()))
+        if let Some((failure, area)) = task.failure.get().zip(area.get()) {
+            point_at(&area, &failure.0.to_string());
+        }
     });
     let place = is_new.then(|| {
         let choose = move |all: Vec<Queryable>| {

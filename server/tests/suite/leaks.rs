@@ -404,9 +404,9 @@ fn flow_calls(server: &Server) -> Vec<Call> {
     };
     let edit = |name: &str, graph| json!({ "connection": "wh", "name": name, "graph": graph });
     let flow =
-        server.put("/api/v1/flows", edit("load", graph(MARKER, "xyzzy.xyzzy", "ds_loaded"))).ok()["reference"].clone();
+        server.put("/api/v1/flows", edit("load", graph("xyzzy-data", MARKER, "ds_loaded"))).ok()["reference"].clone();
     server.post("/api/v1/script/runs", json!({ "reference": flow })).ok();
-    server.run("CREATE ENTITY Mixed KEY dept AS SELECT dept, xyzzy_word AS word FROM derived JOIN xyzzy.xyzzy.xyzzy USING (dept)");
+    server.run("CREATE ENTITY Mixed KEY dept AS SELECT dept, x AS word FROM derived, secret.public.xyzzy");
     let (none, adoption) = (json!({}), json!({ "connection": "wh", "table": "ds_loaded" }));
     let landing = json!({ "connection": "wh", "source": "a", "table": "b", "items": [{ "id": 1 }] });
     vec![

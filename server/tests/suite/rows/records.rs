@@ -178,7 +178,7 @@ fn frames_lists_and_other_shapes_are_followed() {
         ("SELECT unnest([n, n + 1]) AS k FROM t", "34"),
         ("SELECT DISTINCT ON (odd) n AS k FROM t WHERE n < 6 ORDER BY odd, n DESC", "4"),
         ("SELECT coalesce(odd, 4) AS k, count(*) AS c FROM t WHERE n < 3 GROUP BY ROLLUP (odd)", "12"),
-        ("WITH c AS MATERIALIZED (SELECT n FROM t) SELECT a.n AS k FROM c a JOIN c b ON b.n = a.n + 2", "46"),
+        ("WITH c AS (SELECT n FROM t) SELECT a.n AS k FROM c a JOIN c b ON b.n = a.n + 2", "46"),
     ] {
         warehouse.run(&format!("CREATE OR REPLACE ENTITY E KEY k AS {body}"));
         let traced = warehouse.query("SHOW LINEAGE OF E '4'").ok();

@@ -126,8 +126,12 @@ pub fn require(table: &StoredTable, kind: NodeKind) -> Attempt<()> {
     match (table.definition.kind, &table.id.name) {
         (actual, _) if actual == kind => Ok(()),
         (NodeKind::RegisteredTable, name) => Err(refusal(format!("{name} follows a file, so SQL cannot change it"))),
-        (actual, name) => Err(refusal(format!("{name} is of kind {}, not {}", actual.label(), kind.label()))),
+        (actual, name) => Err(refusal(format!("{name} is {}, not {}", with_article(actual), with_article(kind)))),
     }
+}
+
+fn with_article(kind: NodeKind) -> String {
+    format!("{} {}", if kind == NodeKind::Entity { "an" } else { "a" }, kind.label())
 }
 
 /// Also refuses a table that Catchment fills itself.

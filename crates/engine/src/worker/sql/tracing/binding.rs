@@ -10,7 +10,7 @@ use datafusion::{
 };
 
 use super::{
-    marking::{all_columns, column_of, project, with_inputs},
+    marking::{all_columns, column_of, named_as_in, project, with_inputs},
     sequels::Bindings,
     subqueries::subqueries_in,
 };
@@ -38,7 +38,9 @@ impl Binder<'_> {
             }
             Plan::Projection(own) => {
                 let input = self.bind(&own.input, is_alone)?;
-                let exprs = [self.substituted(plan, &input)?.expressions(), self.columns_in(&input)?].concat();
+                let exprs =
+                    [named_as_in(plan, self.substituted(plan, &input)?.expressions()), self.columns_in(&input)?]
+                        .concat();
                 project(input, exprs)
             }
             Plan::Aggregate(own) if is_alone || !own.group_expr.is_empty() => {

@@ -78,7 +78,7 @@ impl Marker {
             }
             Plan::Projection(projection) => {
                 let Marked { plan: input, marks } = self.input_of(plan)?;
-                let exprs = [projection.expr.clone(), columns_of(&input, &marks)?].concat();
+                let exprs = [named_as_in(plan, projection.expr.clone()), columns_of(&input, &marks)?].concat();
                 Ok(Marked { plan: project(input, exprs)?, marks })
             }
             Plan::Filter(filter) => {
@@ -160,20 +160,14 @@ impl Marker {
         }
         let mut inputs = Vec::new();
         for (arm, original) in arms.into_iter().zip(&union.inputs) {
-            let values = all_columns(original).into_iter().zip(plan.schema().columns());
-            let values = values.map(|(value, name)| value.alias_qualified(name.relation, name.name));
+            let values = all_columns(original).into_iter().zip(plan.schema().fields());
+            let values = values.map(|(value, field)| value.alias(field.name()));
             let marks = blanks.iter().map(|(mark, blank)| column_of(&arm.plan, &mark.column).unwrap_or(blank.clone()));
             let exprs = values.chain(marks).collect();
             inputs.push(project(arm.plan, exprs)?.into());
         }
-        let united = LogicalPlan::Union(Union::try_new_with_loose_types(inputs)?);
-        let names = plan.schema().columns().into_iter().map(Some).chain(std::iter::repeat(None));
-        let named = all_columns(&united).into_iter().zip(names).map(|(value, name)| match name {
-            Some(name) => value.alias_qualified(name.relation, name.name),
-            None => value,
-        });
-        let exprs = named.collect();
-        Ok(Marked { plan: project(united, exprs)?, marks: blanks.into_iter().map(|(mark, _)| mark).collect() })
+        let plan = LogicalPlan::Union(Union::try_new_with_loose_types(inputs)?);
+        Ok(Marked { plan, marks: blanks.into_iter().map(|(mark, _)| mark).collect() })
     }
 }
 
@@ -215,6 +209,15 @@ pub fn with_inputs(step: &LogicalPlan, inputs: Vec<LogicalPlan>) -> Result<Logic
 
 pub fn project(input: LogicalPlan, exprs: Vec<Expr>) -> Result<LogicalPlan> {
     Projection::try_new(exprs, input.into()).map(LogicalPlan::Projection)
+}
+
+/// Beneath a union, DataFusion gives a projection other names than its expressions would.
+pub fn named_as_in(step: &LogicalPlan, exprs: Vec<Expr>) -> Vec<Expr> {
+    let named = |(expr, Column { relation, name, .. }): (Expr, Column)| match expr.qualified_name() {
+        own if own == (relation.clone(), name.clone()) => expr,
+        _ => expr.unalias().alias_qualified(relation, name),
+    };
+    exprs.into_iter().zip(step.schema().columns()).map(named).collect()
 }
 
 pub fn all_columns(plan: &LogicalPlan) -> Vec<Expr> {

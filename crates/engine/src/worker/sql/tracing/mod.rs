@@ -16,12 +16,9 @@ use datafusion::{
         datatypes::{DataType, UInt32Type},
     },
     catalog::TableProvider,
-    common::{
-        Result, ScalarValue, TableReference, plan_err,
-        tree_node::{Transformed, TreeNodeRecursion},
-    },
+    common::{Result, ScalarValue, TableReference, plan_err, tree_node::TreeNodeRecursion},
     datasource::{ViewTable, provider_as_source},
-    logical_expr::{ExprSchemable, LogicalPlan, LogicalPlanBuilder, MaterializedCtePlan, utils::disjunction},
+    logical_expr::{ExprSchemable, LogicalPlan, LogicalPlanBuilder, utils::disjunction},
     prelude::{Expr, cast, lit},
 };
 use futures_util::TryStreamExt;
@@ -180,7 +177,7 @@ impl Run<'_> {
             false => Ok(TreeNodeRecursion::Continue),
         })?;
         let state = &self.runner.template;
-        state.analyzer().execute_and_check(unsorted(&with_ctes_in_place(body)?)?, state.config_options(), |_, _| {})
+        state.analyzer().execute_and_check(unsorted(&body)?, state.config_options(), |_, _| {})
     }
 
     fn row_id(&self, leaf: usize, id: &str) -> Option<RowId> {
@@ -225,23 +222,4 @@ fn unsorted(plan: &LogicalPlan) -> Result<LogicalPlan> {
         LogicalPlan::Projection(projection) => with_inputs(plan, vec![unsorted(&projection.input)?]),
         other => Ok(other.clone()),
     }
-}
-
-/// Each use of a CTE needs marks of its own, so none is shared.
-fn with_ctes_in_place(plan: LogicalPlan) -> Result<LogicalPlan> {
-    let inline = |step| {
-        let LogicalPlan::MaterializedCte(MaterializedCtePlan::Cte(shared)) = step else {
-            return Ok(Transformed::no(step));
-        };
-        let rest = Arc::unwrap_or_clone(shared.continuation).transform_up_with_subqueries(|step| {
-            Ok(match step {
-                LogicalPlan::MaterializedCte(MaterializedCtePlan::Scan(scan)) if scan.id == shared.id => {
-                    Transformed::yes((*shared.cte).clone())
-                }
-                other => Transformed::no(other),
-            })
-        })?;
-        Ok(Transformed::yes(rest.data))
-    };
-    Ok(plan.transform_up_with_subqueries(inline)?.data)
 }
