@@ -172,7 +172,8 @@ impl Engine {
         let mut analysed = analysis_request(&order.target, &order.statement);
         analysed.sql = plain_sql.unwrap_or(analysed.sql);
         let mut report = Report { call: order.call.reference().to_owned(), rows_affected, ..Report::default() };
-        if order.statement.looks_like_a_query() {
+        // A trace's columns are no table's.
+        if order.statement.looks_like_a_query() && threads.references.is_empty() {
             let tables: Vec<_> = read.iter().map(|dataset| (dataset.name.clone(), dataset.reference())).collect();
             report.column_context =
                 self.catalog.column_context(&order.viewer, analysed.clone(), &tables, &rows.columns).await?;
