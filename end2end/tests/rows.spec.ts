@@ -27,6 +27,7 @@ test("a record is traced down to its raw item, and that row up again", async ({ 
   await cards.filter({ hasText: /f_93.*Original/s }).getByRole("button").dispatchEvent("click");
   const panel = page.getByRole("complementary", { name: "Selection" });
   await expect(panel).toContainText('"name":"po-1050.pdf"');
+  await portal.open(page.url());
   await panel.getByRole("link", { name: "Open" }).click();
   await expect(cards).toContainText(["f_93", "PO-1050", "Supplier"]);
 });
@@ -35,6 +36,8 @@ test("a flow is mended and run, and its rows show their paths", async ({ page, p
   await portal.signIn("admin");
   await portal.open("/automations");
   await page.getByRole("link", { name: "load-customers" }).click();
+  await page.waitForURL(/flow/);
+  await portal.open(page.url());
   await expect(portal.card("Graph").locator(".canvas-card")).toHaveCount(4);
   const editor = page.getByRole("textbox", { name: "Source" });
   const source = await editor.inputValue();
@@ -46,6 +49,7 @@ test("a flow is mended and run, and its rows show their paths", async ({ page, p
   await editor.fill(source.replaceAll('"src"', '"shop"'));
   await page.getByRole("button", { name: "Save" }).click();
   await expect(portal.card("Flow")).toContainText("Version 2 of 2");
+  await expect(portal.card("Graph").getByRole("button", { name: "shop", exact: true })).toBeVisible();
   await page.getByRole("button", { name: "Dry run" }).click();
   await expect(portal.card("Runs").getByRole("listitem").first()).toContainText(/Succeeded.*Would have loaded.*ds_customer/s);
 

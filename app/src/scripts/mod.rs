@@ -23,14 +23,20 @@ use crate::{
 
 /// What a script's page has in place of columns.
 #[component]
-pub fn ScriptCards(reference: String) -> impl IntoView {
+pub fn ScriptCards(reference: String, is_flow: bool) -> impl IntoView {
     let (here, reference) = (Here::new(), StoredValue::new(reference));
     let version = here.parsed("version");
-    let script =
-        watch(move || ScriptQuery { reference: reference.get_value(), version: version.get() }, api::read_script);
+    let asked = move || ScriptQuery { reference: reference.get_value(), version: version.get() };
+    let script = watch(asked, api::read_script);
+    // Beside the script and not within it: a page cannot be hydrated if its resources are nested three deep.
+    let graph = is_flow.then(|| {
+        let subject = Signal::derive(move || Subject::Flow(asked()));
+        view! { <section aria-label="Graph" class="card flex flex-col overflow-hidden *:min-h-96"><Canvas subject /></section> }
+    });
     // Counts the runs that are started here.
     let started = RwSignal::new(0);
     view! {
+        {graph}
         {loaded(script, move |script| source(script, here, started))}
         <Runs script=reference.get_value() started />
     }
@@ -48,10 +54,6 @@ fn source(script: Script, here: Here, started: RwSignal<u32>) -> impl IntoView {
         }
     };
     let is_flow = summary.link.kind == NodeKind::Flow;
-    let graph = (is_flow && script.shown.source.is_some()).then(|| {
-        let subject = Subject::Flow(ScriptQuery { reference: summary.link.reference.to_string(), version: Some(number) });
-        view! { <section aria-label="Graph" class="card flex flex-col overflow-hidden *:min-h-80"><Canvas subject /></section> }
-    });
     let body = match script.shown.source.clone() {
         None => view! { <div class="p-4"><Notice>"Its source is withheld, because it may name things outside your persona's reach."</Notice></div> }.into_any(),
         Some(source) if script.may_edit => view! { <Editor known=Some((summary.clone(), source)) is_flow started /> }.into_any(),
@@ -63,7 +65,6 @@ fn source(script: Script, here: Here, started: RwSignal<u32>) -> impl IntoView {
         .zip(summary.next_run_at)
         .map(|(words, next)| format!("{words}; next at {}.", exact(next)));
     view! {
-        {graph}
         <Card title=if is_flow { "Flow" } else { "Script" } action=versions>
             {body}
             <div class="flex flex-wrap items-center gap-2 border-t px-4 py-3">

@@ -67,7 +67,7 @@ pub fn Overview(record: Record, as_of: Option<Timestamp>) -> impl IntoView {
                             </Card>
                             {file_cards}
         {match is_job {
-    true if exists && matches!(record.link.kind, NodeKind::Script | NodeKind::Flow) => view! { <ScriptCards reference=reference.clone() /> }.into_any(),
+    true if exists && matches!(record.link.kind, NodeKind::Script | NodeKind::Flow) => view! { <ScriptCards reference=reference.clone() is_flow=record.link.kind == NodeKind::Flow /> }.into_any(),
     true => view! { <RunsCard job=reference.clone() /> }.into_any(),
                                 false => {
                                     view! {

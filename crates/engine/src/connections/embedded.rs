@@ -96,10 +96,25 @@ impl Connection for Embedded {
         if let Some(worker) = self.worker.take() {
             worker.kill().await;
         }
-        if !self.is_finished && !self.targets.is_empty() {
-            self.engine.objects.discard(&self.draft).await;
+        if let Some(draft) = self.abandoned_draft() {
+            self.engine.objects.discard(&draft).await;
         }
         false
+    }
+}
+
+/// A flow or a landing that fails or is cancelled is only dropped.
+impl Drop for Embedded {
+    fn drop(&mut self) {
+        if let Some(draft) = self.abandoned_draft() {
+            let (engine, worker) = (self.engine.clone(), self.worker.take());
+            tokio::spawn(async move {
+                if let Some(worker) = worker {
+                    worker.kill().await;
+                }
+                engine.objects.discard(&draft).await;
+            });
+        }
     }
 }
 
@@ -209,6 +224,11 @@ impl Embedded {
         let swaps = swaps.into_iter().map(|swap| -> OwnRows { Box::new(move |txn| Box::pin(swap.apply(txn))) });
         self.is_finished = true;
         Ok(Written { effects, commit: Some(all_of(swaps.collect())), warnings: Vec::new() })
+    }
+
+    fn abandoned_draft(&mut self) -> Option<Draft> {
+        let is_abandoned = !self.is_finished && !std::mem::take(&mut self.targets).is_empty();
+        is_abandoned.then(|| std::mem::replace(&mut self.draft, self.engine.objects.draft(FOLDER)))
     }
 
     fn worker(&mut self) -> Result<&mut Worker> {

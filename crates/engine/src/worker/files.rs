@@ -47,7 +47,7 @@ pub struct Target {
 #[serde(untagged)]
 pub(super) enum Outcome {
     Preview(Preview),
-    Table(Outline, Definition),
+    Table(Outline, Box<Definition>),
 }
 
 impl Job {
@@ -59,7 +59,7 @@ impl Job {
     /// Without a target, the table has no rows.
     pub(super) fn table(&self, runtime: &Runtime, store: &Arc<dyn ObjectStore>) -> Result<(Outline, Definition)> {
         match self.target.as_ref().map(|_| self.run(runtime, store)).transpose()? {
-            Some(Outcome::Table(outline, table)) => Ok((outline, table)),
+            Some(Outcome::Table(outline, table)) => Ok((outline, *table)),
             _ => define(&Reader::open(&self.path, self.format, self.is_export, &self.options)?, None),
         }
     }
@@ -87,7 +87,7 @@ impl Job {
         let stopped = |_| Error::Unavailable("the table's writer has stopped".into());
         let read = reader.read(move |batch| sender.blocking_send(batch.columns().to_vec()).map_err(stopped));
         let files = runtime.block_on(writing).map_err(fault::internal)??;
-        read.map(|()| Outcome::Table(outline, Definition { files, ..definition }))
+        read.map(|()| Outcome::Table(outline, Definition { files, ..definition }.into()))
     }
 }
 
