@@ -14,7 +14,7 @@ import time
 from serving import server
 
 ROWS, ROUNDS = 1_000_000, 3
-SOURCE = f"""CREATE TABLE people AS SELECT n AS id, 'Person ' || n AS name, 'P' || n * 7919 % 99991 || '@Example.com' AS email,
+SOURCE = f"""CREATE TABLE people AS SELECT n AS id, 'Person ' || n AS name, 'P' || (n * 7919 % 99991) || '@Example.com' AS email,
 CAST(random() * 1000 AS decimal(8, 2)) AS balance, CAST(19000 + n % 2000 AS date) AS joined
 FROM generate_series(1, {ROWS}) ids (n)"""
 NODES = [
