@@ -4,7 +4,7 @@ use catchment_model::{
     Error, NodeKind, Result,
     facts::{Authority, Fact},
     harvest::{File, Item, Reading},
-    naming::Name,
+    naming::{Name, System},
     observation::{Lineage, NodeReport},
     sql::Dialect,
 };
@@ -35,9 +35,14 @@ pub fn read(files: &[File], setting: &Setting) -> Result<Reading> {
             reading.into.remove(&slot);
             continue;
         };
+        // The project's own word, since before its first harvest there may be no connection to ask.
+        let dialect = match &report.name {
+            Name::Dataset { system: System::Connection { kind, .. }, .. } => Dialect::of_kind(kind),
+            _ => Dialect::default(),
+        };
         for (_, fact) in &mut report.facts {
             if let Fact::Sql(sql) = fact {
-                *sql = identified(std::mem::take(sql), Dialect::of_kind(&setting.kind));
+                *sql = identified(std::mem::take(sql), dialect);
             }
         }
         if let Some(problem) = summary.diagnostics.get(&key).and_then(|problems| problems.first()) {
