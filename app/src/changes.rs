@@ -98,9 +98,11 @@ fn glyph(change: &Change) -> Glyph {
         Change::EdgeEnded | Change::Parted => LuUnlink,
         Change::ColumnLineage { .. } | Change::Columns { .. } => LuColumns3,
         Change::Curation { rolls_back: Some(_), .. } => LuUndo2,
-        Change::Renamed | Change::Curation { .. } | Change::ColumnNotes { .. } | Change::Administration { .. } => {
-            LuPencil
-        }
+        Change::Renamed
+        | Change::Titled { .. }
+        | Change::Curation { .. }
+        | Change::ColumnNotes { .. }
+        | Change::Administration { .. } => LuPencil,
     }
 }
 
@@ -134,6 +136,7 @@ pub fn Deed(
             {node}
         }
         .into_any(),
+        Change::Titled { title } => view! { "gave "{node}{format!(" the title “{title}”")} }.into_any(),
         Change::Recreated => view! {
             "created "
             {node}

@@ -8,6 +8,7 @@ mod m0003_files;
 mod m0004_scripts;
 mod m0005_harvests;
 mod m0006_flows;
+mod m0007_services;
 
 pub use sea_orm_migration::MigratorTrait;
 use sea_orm_migration::prelude::*;
@@ -23,6 +24,7 @@ impl MigratorTrait for Migrator {
             Box::new(m0004_scripts::Migration),
             Box::new(m0005_harvests::Migration),
             Box::new(m0006_flows::Migration),
+            Box::new(m0007_services::Migration),
         ]
     }
 }

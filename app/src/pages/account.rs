@@ -20,6 +20,7 @@ pub fn AccountPage() -> impl IntoView {
         <Page title="Account">
             <Rights identity=visit().identity />
             <Tokens user=visit().identity.user.name />
+            <Agent />
             <Card title="Password">
                 <form method="post" action="/account/password" class="flex max-w-sm flex-col gap-4 p-4">
                     <Refused />
@@ -60,6 +61,31 @@ fn Rights(identity: Identity) -> impl IntoView {
                 {row("Reaches", rights.connections)}
                 {row("May", rights.can.into_iter().map(|action| <&str>::from(action).to_owned()).collect())}
             </dl>
+        </Card>
+    }
+}
+
+#[component]
+fn Agent() -> impl IntoView {
+    let settings = format!(
+        r#"{{
+  "mcpServers": {{
+    "catchment": {{
+      "type": "http",
+      "url": "{}/mcp",
+      "headers": {{ "Authorization": "Bearer YOUR_TOKEN" }}
+    }}
+  }}
+}}"#,
+        visit().server_url
+    );
+    let copied = settings.clone();
+    view! {
+        <Card title="Connect an agent" action=move || view! { <CopyButton what="settings" text=copied.clone() /> }>
+            <p class="px-4 pt-3 text-muted">
+                "Create a token above, and give your MCP client these settings. The agent sees and does only what you may, and what it changes is recorded under your name."
+            </p>
+            <pre class="m-4 rounded-md bg-sunken p-3 font-mono text-xs whitespace-pre-wrap wrap-anywhere">{settings}</pre>
         </Card>
     }
 }

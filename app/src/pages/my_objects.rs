@@ -3,7 +3,8 @@
 use catchment_model::{
     access::Action,
     limits::DEFAULT_PAGE_ITEMS,
-    ownership::{EmptyReason, MyList, MyObject, MyObjects},
+    odd::Entity,
+    ownership::{EmptyReason, MyList, MyObjects},
 };
 use icondata_lu::{LuUserRoundX, LuUsers, LuWaypoints};
 use leptos::prelude::*;
@@ -94,7 +95,7 @@ pub fn MyObjectsPage() -> impl IntoView {
 
 #[component]
 fn Objects(list: MyList, objects: MyObjects) -> impl IntoView {
-    let row = |MyObject { link, is_deprecated, has_failing_checks, .. }: MyObject| {
+    let row = |Entity { link, is_deprecated, has_failing_checks, .. }: Entity| {
         view! {
             <li class="flex items-center gap-2 px-4 py-1.5">
                 <NodeName link />

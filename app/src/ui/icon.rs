@@ -49,6 +49,7 @@ pub fn kind_glyph(kind: NodeKind) -> Glyph {
         NodeKind::Endpoint => LuPlug,
         NodeKind::QualityTest => LuFlaskConical,
         NodeKind::Group => LuBoxes,
+        NodeKind::Relationship => LuLink,
         NodeKind::Entity => LuFingerprint,
         NodeKind::Column => LuColumns3,
     }

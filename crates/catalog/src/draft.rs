@@ -5,6 +5,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use catchment_graph::NodeId;
 use catchment_model::{
     NodeKind, Timestamp,
+    connection::SERVICES,
     history::Change,
     naming::{Address, Name, Reference, System, Titled},
 };
@@ -106,8 +107,8 @@ impl Draft {
         heard.max().is_some_and(|(_, exists)| !exists)
     }
 
-    /// The node of this name, added along with its connection if need be. A titled node makes no connection, so it
-    /// may have nowhere to go.
+    /// The node of this name, added along with its connection if need be. A file, script or flow makes no connection,
+    /// so it may have nowhere to go.
     pub fn resolve(&mut self, name: Name) -> Option<NodeId> {
         Some(match name {
             Name::Job { namespace, name } => {
@@ -246,6 +247,9 @@ impl Draft {
     }
 
     fn find_or_add_titled(&mut self, titled: &Titled) -> Option<NodeId> {
+        if titled.shelf.is_topology() {
+            self.connection_named(&titled.connection, SERVICES);
+        }
         let node = self.connections.named(&titled.connection)?.titled(titled, self.moment);
         Some(self.find(node.connection, node.key.clone()).unwrap_or_else(|| self.add(node)))
     }
@@ -269,7 +273,7 @@ impl Commit<'_> {
         }
         let link = Link { id: self.next_row(), kind, node, other, began: self.moment, ended: Timestamp(OPEN) };
         self.draft.links.insert((kind, node, other), link);
-        if kind != LinkKind::Parent {
+        if kind.merges() {
             self.draft.merges.entry(node).or_default().push(other);
             self.draft.merges.entry(other).or_default().push(node);
             self.log(author, node, Some(other), &Change::Merged);

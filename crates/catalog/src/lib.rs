@@ -14,6 +14,7 @@ mod harvests;
 mod impact;
 mod labels;
 mod memory;
+mod odd;
 mod ownership;
 mod profile;
 mod querying;

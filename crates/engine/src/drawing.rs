@@ -165,8 +165,7 @@ fn card(key: &str, name: &str, [whereabouts, detail]: [String; 2], step: Step) -
 }
 
 fn wire((source, target): (usize, usize), writer_kind: WriterKind) -> Wire {
-    let authorship =
-        Authorship { writer_kind, writer_ref: None, writer_title: None, written_by: None, written_at: None };
+    let authorship = Authorship::bare(writer_kind);
     let [source, target] = [source, target].map(|card| End { card, row: None });
     Wire {
         source,

@@ -2,7 +2,7 @@
 
 mod arranging;
 mod bundling;
-mod cycles;
+mod components;
 mod diffs;
 mod index;
 pub mod layout;
@@ -10,7 +10,7 @@ mod traversal;
 
 pub use arranging::arrange;
 pub use bundling::bundle;
-pub use cycles::cycles;
+pub use components::{components, cycles};
 pub use diffs::compare;
 pub use index::{Index, NodeId};
 pub use traversal::{Crossing, Level, Reached, Traversal};

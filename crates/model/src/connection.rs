@@ -18,6 +18,8 @@ pub struct ConnectionSettings {
 pub const EMBEDDED: &str = "embedded";
 pub const POSTGRES: &str = "postgres";
 pub const TRINO: &str = "trino";
+/// The name and the kind of the one connection that holds services and their endpoints.
+pub const SERVICES: &str = "services";
 
 /// How a connection runs SQL.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]

@@ -52,6 +52,10 @@ pub enum Change {
     Dropped,
     Recreated,
     Renamed,
+    /// Its source gave it a title, in place of the id that it had gone by or of another title.
+    Titled {
+        title: String,
+    },
     Merged,
     /// A merge was undone.
     Parted,

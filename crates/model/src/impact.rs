@@ -8,7 +8,7 @@ use crate::{
     lineage::{Effect, Side},
 };
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, IntoParams)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, IntoParams, ToSchema)]
 #[into_params(parameter_in = Query)]
 pub struct ImpactQuery {
     /// A dataset, job or column. Give this or `tag`.

@@ -19,6 +19,7 @@ pub mod limits;
 pub mod lineage;
 pub mod naming;
 pub mod observation;
+pub mod odd;
 pub mod ownership;
 pub mod query;
 pub mod record;

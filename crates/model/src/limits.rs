@@ -191,3 +191,31 @@ pub const FLOW_NODES: usize = 100;
 /// Rows in one answer about stamps.
 pub const STAMPED_ROWS: i64 = 1_000;
 pub const DEFAULT_STAMPED_ROWS: i64 = 100;
+
+/// One reply of an MCP tool, as it is sent.
+pub const AGENT_REPLY_CHARS: usize = 25_000;
+/// Entities in one ODD payload.
+pub const ODD_ENTITIES: usize = 50_000;
+/// Nodes in one answer of ODD's lineage routes.
+pub const ODD_LINEAGE_NODES: usize = 100_000;
+
+/// One export of spans, after any gzip is undone.
+pub const SPAN_EXPORT_BYTES: usize = 16 << 20;
+/// How long its body may take to arrive.
+pub const SPAN_EXPORT_TIME: Duration = Duration::from_secs(30);
+/// Exports that are received or read at one time; more are answered with 503.
+pub const OPEN_SPAN_EXPORTS: usize = 16;
+/// Edges that wait to be written; with more, exports are answered with 503.
+pub const UNWRITTEN_CALLS: usize = 50_000;
+/// The newest client and server spans that wait for their other half. Up to as many again are kept.
+pub const UNPAIRED_SPANS: usize = 400_000;
+/// Endpoints of one service or host. Calls to any more count towards one for all its other paths.
+pub const HOLDER_ENDPOINTS: usize = 500;
+/// Services and hosts that are told apart while the server runs. Spans of any more are rejected.
+pub const TRACED_HOLDERS: usize = 5_000;
+/// A service's name, a host or a path in a span. A longer path is cut.
+pub const SPAN_NAME_BYTES: usize = 256;
+/// A statement in a span. Of a longer one, only the table that the span itself names counts.
+pub const SPAN_SQL_BYTES: usize = 64 << 10;
+/// How long a traced edge lasts unseen, unless the server is given another time.
+pub const TRACED_EDGE_DAYS: u32 = 30;

@@ -232,6 +232,9 @@ pub struct Edge {
     pub written_by: Option<Text>,
     /// When it was last seen.
     pub written_at: Timestamp,
+    /// Traced edges only: how many calls have been seen since it began.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub calls: Option<u64>,
     /// 1 + the fewest hops from the root to the edge's near end.
     pub depth: u32,
     pub direction: Side,
@@ -252,12 +255,13 @@ pub struct Authorship {
     pub written_by: Option<Text>,
     /// None for SQL that was only pasted.
     pub written_at: Option<Timestamp>,
+    pub calls: Option<u64>,
 }
 
 impl Edge {
     pub fn authorship(&self) -> Authorship {
-        let Self { writer_kind, writer_ref, writer_title, written_by, written_at, .. } = self.clone();
-        Authorship { writer_kind, writer_ref, writer_title, written_by, written_at: Some(written_at) }
+        let Self { writer_kind, writer_ref, writer_title, written_by, written_at, calls, .. } = self.clone();
+        Authorship { writer_kind, writer_ref, writer_title, written_by, written_at: Some(written_at), calls }
     }
 
     /// The end that is nearer to the root of the walk, then the other.
@@ -267,6 +271,11 @@ impl Edge {
 }
 
 impl Authorship {
+    /// For an edge that is drawn, but was never recorded.
+    pub fn bare(writer_kind: WriterKind) -> Self {
+        Self { writer_kind, writer_ref: None, writer_title: None, written_by: None, written_at: None, calls: None }
+    }
+
     /// The writer as people know it: a job's name, or else its kind.
     pub fn label(&self) -> String {
         match self.writer_ref.as_deref().map(|text| (text.parse::<Reference>(), text)) {

@@ -43,6 +43,8 @@ pub enum NodeKind {
     Endpoint,
     QualityTest,
     Group,
+    /// A foreign key, or a kind of edge in a graph database.
+    Relationship,
     Entity,
     /// Only in answers: a column is part of its dataset's node.
     Column,
@@ -52,6 +54,12 @@ impl NodeKind {
     /// Whether nodes of this kind write edges between others, and so count those as their neighbours.
     pub fn is_process(self) -> bool {
         matches!(self, Self::Job | Self::Script | Self::Flow)
+    }
+
+    /// Whether one would expect it to have columns.
+    pub fn has_columns(self) -> bool {
+        !self.is_process()
+            && !matches!(self, Self::Service | Self::Endpoint | Self::QualityTest | Self::Group | Self::Relationship)
     }
 
     pub fn label(self) -> String {

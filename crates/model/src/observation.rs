@@ -33,6 +33,8 @@ pub struct Writer {
 pub enum WriterIdentity {
     /// A job, or a dataset that declares its own sources.
     Node(Slot),
+    /// A node as this kind of source tells of it, apart from its runs and from what other kinds say in its name.
+    Account(Slot),
     /// `key` tells it from other writers of its kind, and `reference` is what readers see.
     Named { key: String, reference: String },
 }
@@ -99,18 +101,23 @@ pub struct NodeReport {
     pub name: Name,
     /// Only when the source says; otherwise the platform's usual kind holds.
     pub kind: Option<NodeKind>,
+    /// What people call it, where its name is only an id.
+    pub title: Option<String>,
     pub facts: Vec<(Authority, Fact)>,
     /// Other names of the same dataset.
     pub same_as: Vec<Slot>,
     /// The job that this one runs under.
     pub parent: Option<Slot>,
+    /// All that a group holds, a test checks or a relationship joins. None says nothing.
+    pub members: Option<Vec<Slot>>,
     /// What has become of it. A run's outputs have their own, which waits for the run to succeed.
     pub lifecycle: Option<Lifecycle<Slot>>,
 }
 
 impl NodeReport {
     fn new(name: Name) -> Self {
-        Self { name, kind: None, facts: Vec::new(), same_as: Vec::new(), parent: None, lifecycle: None }
+        let (kind, title, facts, same_as, parent, members, lifecycle) = Default::default();
+        Self { name, kind, title, facts, same_as, parent, members, lifecycle }
     }
 }
 
@@ -140,6 +147,12 @@ pub enum Lineage {
     Edges {
         into: BTreeMap<Slot, Sources<Slot>>,
         replaces: Scope,
+    },
+    /// That data flowed along an edge so many more times.
+    Calls {
+        source: Slot,
+        target: Slot,
+        count: u64,
     },
     /// What the writing node declares. It replaces an older declaration, whichever arrives first.
     Declared(Flow),

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr};
 use utoipa::ToSchema;
 
-use crate::{NodeLink, Text};
+use crate::odd::Entity;
 
 /// What an admin says of an owner. Owners that sources report need none of this to count.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -44,21 +44,8 @@ pub enum EmptyReason {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct MyObjects {
     /// The most recently discovered first.
-    pub nodes: Vec<MyObject>,
+    pub nodes: Vec<Entity>,
     pub has_more: bool,
     /// Set when the whole list is empty.
     pub empty_reason: Option<EmptyReason>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct MyObject {
-    /// Positive, and never reused.
-    pub id: i64,
-    pub link: NodeLink,
-    pub connection: Text,
-    pub owners: Vec<String>,
-    pub is_deprecated: bool,
-    pub has_failing_checks: bool,
-    /// It was written once, and not for a week.
-    pub is_stale: bool,
 }

@@ -14,7 +14,7 @@ use crate::{
     lineage::{Derivation, Edge},
 };
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, IntoParams)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, IntoParams, ToSchema)]
 #[into_params(parameter_in = Query)]
 pub struct FetchQuery {
     pub reference: String,
@@ -50,6 +50,10 @@ pub struct Record {
     /// The jobs that it runs under.
     pub parents: Vec<NodeLink>,
     pub children: Vec<NodeLink>,
+    /// What a group holds, a quality test checks or a relationship joins.
+    pub members: Vec<NodeLink>,
+    /// The groups, tests and relationships that have it among theirs.
+    pub member_of: Vec<NodeLink>,
     pub sql: Option<SqlText>,
     /// It has SQL that the reader may not see.
     pub sql_withheld: bool,

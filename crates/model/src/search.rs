@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::NodeLink;
+use crate::{NodeLink, Timestamp};
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, IntoParams)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, IntoParams, ToSchema)]
 #[into_params(parameter_in = Query)]
 pub struct SearchQuery {
     /// Words from names, columns or curation. Each may be a prefix or hold a typo. Filters may be written among them,
@@ -23,6 +23,9 @@ pub struct SearchQuery {
     /// Only what is upstream of this dataset, given by reference or by name.
     pub upstream: Option<String>,
     pub downstream: Option<String>,
+    /// Only what the catalog had at this time, described as it was then. Words and filters match what is known today.
+    #[param(inline)]
+    pub as_of: Option<Timestamp>,
     pub offset: Option<u32>,
     pub limit: Option<u32>,
 }

@@ -45,8 +45,12 @@ impl Client {
     }
 
     pub fn post<T: DeserializeOwned>(&self, path: &str, json: &[u8]) -> anyhow::Result<T> {
+        self.parse(self.submit(path, json)?)
+    }
+
+    pub fn submit(&self, path: &str, json: &[u8]) -> anyhow::Result<BodyReader<'static>> {
         let request = self.agent.post(format!("{}{path}", self.url)).header("Authorization", &self.authorization);
-        self.parse(self.body(request.content_type("application/json").send(json))?)
+        self.body(request.content_type("application/json").send(json))
     }
 
     /// Streams a body of this many bytes. A server that refuses it says so before any are sent.

@@ -22,7 +22,7 @@ pub enum Command {
     /// Work on the data directory itself
     #[command(subcommand)]
     Admin(admin::Command),
-    /// Send OpenLineage events or a dbt project to a server
+    /// Send OpenLineage events, ODD payloads or a dbt project to a server
     Import(import::Args),
     /// Print the lineage of a dataset, column or job as a tree
     Lineage(lineage::Args),

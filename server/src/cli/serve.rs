@@ -7,7 +7,7 @@ use axum::serve::ListenerExt;
 use catchment_catalog::{Catalog, Location, ServerLock};
 use catchment_engine::{Engine, ObjectsLocation, Settings};
 use catchment_harvest::Harvester;
-use catchment_model::limits::{STATEMENT_SECONDS, WORKER_MEBIBYTES};
+use catchment_model::limits::{STATEMENT_SECONDS, TRACED_EDGE_DAYS, WORKER_MEBIBYTES};
 use tokio::{net::TcpListener, signal};
 
 use super::StoreArgs;
@@ -15,6 +15,7 @@ use crate::{demo, http};
 
 /// How long requests under way get to finish once the server is told to stop.
 const DRAIN: Duration = Duration::from_secs(10);
+const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -35,6 +36,9 @@ pub struct Args {
     /// How long a SQL statement may take
     #[arg(long, value_name = "SECONDS", env = "CATCHMENT_STATEMENT_TIMEOUT", default_value_t = STATEMENT_SECONDS as u32, value_parser = clap::value_parser!(u32).range(1..))]
     statement_timeout: u32,
+    /// How long an edge that traces showed lasts unseen
+    #[arg(long, value_name = "DAYS", env = "CATCHMENT_TRACED_EDGE_DAYS", default_value_t = TRACED_EDGE_DAYS, value_parser = clap::value_parser!(u32).range(1..=36_500))]
+    traced_edge_days: u32,
 }
 
 pub async fn run(args: Args) -> anyhow::Result<()> {
@@ -70,13 +74,15 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
     tokio::spawn(async move { catalog.keep_up().await });
     tokio::spawn(async move { engine.keep_up().await });
-    tokio::spawn(async move { harvester.keep_up().await });
+    let (scheduler, tracer) = (harvester.clone(), harvester.clone());
+    tokio::spawn(async move { scheduler.keep_up().await });
+    tokio::spawn(async move { tracer.keep_writing_calls(DAY * args.traced_edge_days).await });
     let serving = axum::serve(listener, router.into_make_service()).with_graceful_shutdown(stop_signal());
     tokio::select! {
         served = tokio::spawn(serving.into_future()) => served??,
         () = async { stop_signal().await; tokio::time::sleep(DRAIN).await } => {}
     }
-    Ok(())
+    Ok(harvester.write_calls().await?)
 }
 
 fn browsable(address: SocketAddr) -> String {

@@ -1,9 +1,10 @@
 //! A sample company, ACME. Its catalog is made as any other would be: by statements, files, a script and harvests that run here,
-//! and by a week of OpenLineage events from the pipelines that run elsewhere.
+//! by a week of OpenLineage events from the pipelines that run elsewhere, and by the spans of two services.
 
 mod events;
 mod harvests;
 mod rows;
+mod services;
 mod stewardship;
 mod warehouse;
 
@@ -80,6 +81,7 @@ async fn fill(harvester: &Harvester, admin: &Viewer) -> anyhow::Result<()> {
     warehouse::build(&harvester.engine, admin).await?;
     harvests::deploy(harvester, admin).await?;
     rows::build(&harvester.engine, admin).await?;
+    services::trace(harvester, admin).await?;
     stewardship::curate(catalog, admin).await?;
     let persona = |connections: &[&str], can: &[Action]| Persona {
         connections: connections.iter().map(ToString::to_string).collect(),

@@ -7,7 +7,7 @@ use axum::{
     extract::Request,
     http::{StatusCode, header},
 };
-use catchment_model::Error;
+use catchment_model::{Error, limits::SPAN_EXPORT_TIME};
 use flate2::read::MultiGzDecoder;
 use futures_util::{StreamExt, stream};
 
@@ -73,6 +73,17 @@ pub async fn read(request: Request, limit: usize) -> Answer<Bytes> {
     }
     let bytes = Bytes::from(bytes);
     Ok(bytes.strip_prefix("\u{feff}".as_bytes()).map_or_else(|| bytes.clone(), |rest| bytes.slice_ref(rest)))
+}
+
+/// For a request that holds one of a few places while its body comes.
+pub async fn read_promptly(request: Request, limit: usize) -> Answer<Bytes> {
+    let late = |_| {
+        Problem::new(
+            StatusCode::REQUEST_TIMEOUT,
+            format!("the body took longer than the limit of {} s", SPAN_EXPORT_TIME.as_secs()),
+        )
+    };
+    tokio::time::timeout(SPAN_EXPORT_TIME, read(request, limit)).await.map_err(late)?
 }
 
 /// Runs decoding or encoding that would hold up other requests.

@@ -36,7 +36,7 @@ async fn admit(catalog: &Catalog, request: &mut Request) -> Result<()> {
         return Err(Error::Forbidden("a page on another site may not make this request".into()));
     }
     let path = request.uri().path();
-    if path == "/healthz" || sign_in::is_public(path) || assets::is_asset(path) {
+    if ["/healthz", "/actuator/health"].contains(&path) || sign_in::is_public(path) || assets::is_asset(path) {
         return Ok(());
     }
     let headers = request.headers();

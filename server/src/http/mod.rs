@@ -7,6 +7,7 @@ mod cookies;
 mod download;
 mod extract;
 mod guard;
+mod mcp;
 mod portal;
 mod problem;
 mod sign_in;
@@ -26,6 +27,7 @@ pub fn router(harvester: Harvester) -> Router {
         .merge(pages.layer(CompressionLayer::new().quality(CompressionLevel::Precise(3))))
         .method_not_allowed_fallback(problem::wrong_method)
         .layer((
+            middleware::from_fn(problem::reword),
             CatchPanicLayer::custom(problem::panicked),
             middleware::from_fn_with_state(harvester.engine.catalog.clone(), guard::guard),
             DefaultBodyLimit::max(SMALL_BODY_BYTES),
@@ -34,5 +36,7 @@ pub fn router(harvester: Harvester) -> Router {
 
 /// Whether a path is for people, and so answered with pages instead of problems.
 fn is_page(path: &str) -> bool {
-    !["/api", "/portal/", "/ingestion", "/v1/", "/mcp", "/metrics"].iter().any(|prefix| path.starts_with(prefix))
+    !["/api", "/portal/", "/ingestion", "/actuator", "/v1/", "/mcp", "/metrics"]
+        .iter()
+        .any(|prefix| path.starts_with(prefix))
 }

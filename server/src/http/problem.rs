@@ -4,16 +4,20 @@ use std::any::Any;
 
 use axum::{
     Json,
+    extract::Request,
     http::{HeaderValue, Method, StatusCode, header},
+    middleware::Next,
     response::{IntoResponse, Response},
 };
 use catchment_model::Error;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::api;
+
 pub type Answer<T> = Result<T, Problem>;
 
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Problem {
     pub title: String,
     pub status: u16,
@@ -50,8 +54,28 @@ impl IntoResponse for Problem {
         if self.status == StatusCode::UNAUTHORIZED {
             headers.insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
         }
+        response.extensions_mut().insert(self);
         response
     }
+}
+
+/// Some clients read errors only in the words of their own protocol.
+pub async fn reword(request: Request, next: Next) -> Response {
+    let path = request.uri().path();
+    let (is_odd, encoding) =
+        (api::is_odd(path), (path == "/v1/traces").then(|| api::span_encoding(request.headers())).flatten());
+    let mut response = next.run(request).await;
+    let Some(problem) = response.extensions_mut().remove::<Problem>() else { return response };
+    if is_odd {
+        *response.body_mut() = api::in_odd_words(&problem).to_string().into();
+    } else if let Some(encoding) = encoding {
+        *response.body_mut() = encoding.refusal(problem.detail).into();
+        response.headers_mut().insert(header::CONTENT_TYPE, HeaderValue::from_static(encoding.media_type()));
+    } else {
+        return response;
+    }
+    response.headers_mut().remove(header::CONTENT_LENGTH);
+    response
 }
 
 fn status(code: u16) -> StatusCode {

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
-const MARGIN: &str = "mcp:dataset:(embedded,scratch,scratch.uploads.admin_supplier_margin_by_category)";
+pub const MARGIN: &str = "mcp:dataset:(embedded,scratch,scratch.uploads.admin_supplier_margin_by_category)";
 
 fn upstream(client: &Client) -> Vec<String> {
     let record = client.fetch(MARGIN);

@@ -72,3 +72,29 @@ fn an_address_learned_later_joins_two_graphs_until_it_is_taken_away() {
             .contains("kind cannot change")
     );
 }
+
+#[test]
+fn one_table_is_one_node_whoever_reports_it() {
+    let server = Server::start();
+    server.emit(made("t", &["by_openlineage"], 1));
+    server.collect([transformer("by_odd", &[], &["t"])]).ok();
+    server.trace("by_trace", [statement("INSERT INTO t VALUES (1)")]).ok();
+    server.harvest_files("v1", &[("t.sql", "CREATE TABLE dw.public.t AS SELECT * FROM dw.public.by_harvest")]).ok();
+    let model = json!({
+        "resource_type": "model", "name": "t", "database": "dw", "schema": "public", "config": { "materialized": "table" },
+        "compiled_code": "SELECT n FROM dw.public.by_dbt",
+    });
+    let metadata =
+        json!({ "adapter_type": "postgres", "dbt_schema_version": "https://schemas.getdbt.com/dbt/manifest/v12.json" });
+    server
+        .post(
+            "/api/v1/dbt",
+            json!({ "connection": "db:5432", "manifest": { "metadata": metadata, "nodes": { "model.p.t": model } } }),
+        )
+        .ok();
+    server.service("by_trace");
+    let mut writers = each(&server.fetch(&table("t"))["upstream"], "writer_kind");
+    writers.sort();
+    assert_eq!(writers, ["dbt", "harvest", "odd", "openlineage", "trace"]);
+    assert_eq!(server.search("t kind:table").iter().filter(|name| *name == "t").count(), 1);
+}

@@ -3,7 +3,9 @@
 //! With `CATCHMENT_TEST_POSTGRES` set to a server's URL, every test gets a database of its own there instead of SQLite.
 
 mod access;
+mod agents;
 mod borrowing;
+mod clients;
 mod command_line;
 mod corrections;
 mod curation;
@@ -20,6 +22,7 @@ mod identity;
 mod impact;
 mod intake;
 mod leaks;
+mod odd;
 mod outside;
 mod ownership;
 mod properties;
@@ -31,3 +34,4 @@ mod scripts;
 mod sql;
 mod store;
 mod support;
+mod traces;

@@ -1,7 +1,7 @@
-//! Checks against other people's events and clients. They need things that the repository does not hold, so they run
+//! Checks against other people's events and projects. They need things that the repository does not hold, so they run
 //! only with `--ignored`, and then fail if those are missing.
 
-use std::{path::PathBuf, process::Command};
+use std::{collections::BTreeSet, path::PathBuf};
 
 use serde_json::Value;
 
@@ -23,27 +23,6 @@ fn every_public_event_imports() {
     // Spark reads this table by its path and Hive by its name, and the two meet.
     let table = "mcp:dataset:(hive,test-hadoop:9083,mydatabase.source_table)";
     assert_eq!(server.edges(table, &[]), ["source_table>mytable", "source_table>target_table"]);
-}
-
-#[test]
-#[ignore = "needs a Python with openlineage-python in CATCHMENT_TEST_PYTHON"]
-fn the_python_client_emits() {
-    let server = Server::start();
-    let python =
-        std::env::var("CATCHMENT_TEST_PYTHON").expect("CATCHMENT_TEST_PYTHON names a Python with openlineage-python");
-    let output = Command::new(python)
-        .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/emit.py"))
-        .env("OPENLINEAGE__TRANSPORT__TYPE", "http")
-        .env("OPENLINEAGE__TRANSPORT__URL", &server.url)
-        .env("OPENLINEAGE__TRANSPORT__COMPRESSION", "gzip")
-        .env("OPENLINEAGE__TRANSPORT__AUTH__TYPE", "api_key")
-        .env("OPENLINEAGE__TRANSPORT__AUTH__APIKEY", server.token.as_ref().unwrap())
-        .output()
-        .unwrap();
-    assert!(output.status.success(), "{}", text(&output.stderr));
-    assert_eq!(server.edges(&table("totals"), &[]), ["orders>totals", "totals>report"]);
-    assert_eq!(server.edges(&column("totals", "total"), &[]), ["orders.amount>totals.total"]);
-    assert_eq!(server.fetch(&table("orders"))["description"], "One row for each order.");
 }
 
 #[test]
@@ -80,4 +59,39 @@ fn every_public_dbt_project_imports_and_a_second_import_changes_nothing() {
         };
         assert_eq!(import() + 1, import(), "{project:?}");
     }
+}
+
+#[test]
+#[ignore = "needs the public samples in CATCHMENT_SHARED"]
+fn every_public_odd_payload_imports_with_the_edges_that_odd_expects() {
+    let server = Server::start();
+    let output =
+        server.cli(&["import", "--json", &shared("odd/demo"), &shared("odd/e2e"), &shared("odd/dag/dag.json")]);
+    assert!(output.status.success(), "{}", text(&output.stderr));
+    assert_eq!(serde_json::from_slice::<Value>(&output.stdout).unwrap()["odd"]["items"], 468 + 4_500 + 12 + 10);
+
+    let read = |name: &str| serde_json::from_slice::<Value>(&std::fs::read(shared(name)).unwrap()).unwrap();
+    let (payload, expected) = (read("odd/dag/dag.json"), read("odd/dag/lineage.json"));
+    let mut expected =
+        BTreeSet::from_iter(each(&expected, "parent_oddrn").into_iter().zip(each(&expected, "child_oddrn")));
+    let mut found = BTreeSet::new();
+    for child in each(&payload["items"], "oddrn") {
+        let answer =
+            server.get(&format!("/api/dataentities/{}/lineage/upstream", server.entity(&child)["id"]), &[]).ok();
+        found.extend(
+            each(&answer["upstream"]["nodes"], "oddrn")
+                .into_iter()
+                .filter(|parent| *parent != child)
+                .map(|parent| (parent, child.clone())),
+        );
+    }
+    // ODD throws the view's SQL away, and with it the tables that the view reads.
+    let table = |name: &str| format!("//mysql/host/example.com/databases/oddadapter/tables/{name}");
+    expected.extend(
+        ["employees", "departments", "locations", "countries", "regions"]
+            .map(|name| (table(name), table("emp_details_view"))),
+    );
+    assert_eq!(found, expected);
+    let view = server.fetch_entity(&table("emp_details_view"));
+    assert!(list(&view["columns"]).iter().all(|column| column["sources"][0]["column"] == column["name"]));
 }

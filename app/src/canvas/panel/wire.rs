@@ -62,7 +62,7 @@ fn claim(WireClaim { authorship, how, expression }: WireClaim) -> impl IntoView 
         <div class="flex flex-col items-start gap-0.5">
             <a class="name wrap-anywhere [[href]]:hover:text-accent [[href]]:hover:underline" href=page>{label}</a>
             {authorship.written_at.map(|at| view! {
-                <p class="text-xs text-muted">{kind}{authorship.written_by.map(|user| format!(", as {user}"))}", last seen "<Time at /></p>
+                <p class="text-xs text-muted">{kind}{authorship.calls.map(|calls| format!(", {}", counted(calls, "call")))}{authorship.written_by.map(|user| format!(", as {user}"))}", last seen "<Time at /></p>
             })}
             {how.map(|how| view! { <Badge>{<&str>::from(how)}</Badge> })}
             {expression.map(|text| view! { <code class="rounded bg-sunken px-1.5 py-0.5 font-mono text-xs wrap-anywhere">{text.to_string()}</code> })}

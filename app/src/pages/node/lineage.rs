@@ -166,6 +166,7 @@ fn Writer(edge: Edge) -> impl IntoView {
     view! {
         <span title=edge.written_by.map(|user| format!("Recorded as {user}"))>"by "{writer}</span>
         " · "
+        {edge.calls.map(|calls| format!("{} · ", counted(calls, "call")))}
         <Time at=edge.written_at />
     }
 }

@@ -35,7 +35,7 @@ pub fn Overview(record: Record, as_of: Option<Timestamp>) -> impl IntoView {
     let exists = record.retired.is_none();
     let is_registered = exists && record.link.kind == NodeKind::RegisteredTable;
     let file_cards = match reference.parse() {
-        Ok(Reference::Titled { shelf, .. }) if exists && !is_job => {
+        Ok(Reference::Titled { shelf, .. }) if exists && !is_job && !shelf.is_topology() => {
             Some(view! { <FileCards reference=reference.clone() is_upload=shelf == Shelf::Uploads /> })
         }
         _ => None,
@@ -69,6 +69,8 @@ pub fn Overview(record: Record, as_of: Option<Timestamp>) -> impl IntoView {
         {match is_job {
     true if exists && matches!(record.link.kind, NodeKind::Script | NodeKind::Flow) => view! { <ScriptCards reference=reference.clone() is_flow=record.link.kind == NodeKind::Flow /> }.into_any(),
     true => view! { <RunsCard job=reference.clone() /> }.into_any(),
+    false if record.link.kind == NodeKind::QualityTest => view! { <RunsCard job=reference.clone() /> }.into_any(),
+    false if record.columns.is_empty() && !record.link.kind.has_columns() => ().into_any(),
                                 false => {
                                     view! {
                                         <Columns dataset=record.link.reference.clone() columns=record.columns.clone() correcting />

@@ -1,7 +1,7 @@
 //! The side column: what a node belongs to, and its properties.
 
 use catchment_model::{
-    NodeLink,
+    NodeKind, NodeLink,
     curation::{Aspect, Notes},
     record::Record,
 };
@@ -31,6 +31,15 @@ pub fn Side(record: Record, notes: StoredValue<Notes>) -> impl IntoView {
     let counts = [(counts.rows, "row"), (counts.bytes, "byte"), (counts.files, "file")].into_iter();
     let counts: Vec<String> = counts.filter_map(|(count, noun)| Some(counted(count?, noun))).collect();
     let reference = record.link.reference.to_string();
+    let members = match record.link.kind {
+        NodeKind::QualityTest => "Checks",
+        NodeKind::Relationship => "Joins",
+        _ => "Members",
+    };
+    let holders = |kind| record.member_of.iter().filter(|link| link.kind == kind).cloned().collect::<Vec<_>>();
+    let [groups, tests, relationships] = [NodeKind::Group, NodeKind::QualityTest, NodeKind::Relationship].map(holders);
+    let is_group = record.link.kind == NodeKind::Group;
+    let is_in_group = record.parents.iter().all(|parent| parent.kind == NodeKind::Group);
     view! {
         <aside aria-label="Details" class="card divide-y">
             {ASPECTS.map(|aspect| view! { <Section reference=reference.clone() aspect notes /> })}
@@ -44,8 +53,12 @@ pub fn Side(record: Record, notes: StoredValue<Notes>) -> impl IntoView {
             </Fact>
             {(!counts.is_empty()).then(|| view! { <Fact title="Size">{counts.join(" · ")}</Fact> })}
             <Links title="Also known as" parameter="names" links=record.also_known_as />
-            <Links title="Runs under" parameter="parents" links=record.parents />
-            <Links title="Jobs under it" parameter="children" links=record.children />
+            <Links title=if is_in_group { "Part of" } else { "Runs under" } parameter="parents" links=record.parents />
+            <Links title=if is_group { "Parts" } else { "Jobs under it" } parameter="children" links=record.children />
+            <Links title=members parameter="members" links=record.members />
+            <Links title="Member of" parameter="groups" links=groups />
+            <Links title="Quality tests" parameter="tests" links=tests />
+            <Links title="Relationships" parameter="relationships" links=relationships />
         </aside>
     }
 }

@@ -36,6 +36,7 @@ pub fn SearchPage() -> impl IntoView {
         let [kind, connection, owner, tag, term, domain, upstream, downstream] =
             filters.map(|filter| Some(filter.get()));
         SearchQuery {
+            as_of: None,
             q: asked.get(),
             kind,
             connection,

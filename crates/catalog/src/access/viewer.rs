@@ -46,6 +46,11 @@ impl Viewer {
         self.with_only(Action::Read)
     }
 
+    /// A pipeline's token may look up what it records on without the right to read.
+    pub(crate) fn looking_up(&self) -> Self {
+        if self.may(Action::Ingest) { self.as_reader() } else { self.clone() }
+    }
+
     fn with_only(&self, action: Action) -> Self {
         let Identity { user, rights } = self.identity().clone();
         Self::new(user, Persona { can: vec![action], ..rights })

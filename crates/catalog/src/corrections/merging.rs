@@ -49,7 +49,7 @@ impl Commit<'_> {
             (false, true) => drop(self.link(&author, LinkKind::Steward, keep, other)),
             (false, false) => drop(self.lay_down(viewer, RuleBody::Distinct(keep, other))),
             (true, false) => {
-                let is_between = |link: &Link| link.kind != LinkKind::Parent && is_pair(link.node, link.other);
+                let is_between = |link: &Link| link.kind.merges() && is_pair(link.node, link.other);
                 let links: Vec<Link> = self.draft.memory.read().links.open().copied().filter(is_between).collect();
                 if links.is_empty() || links.iter().any(|link| link.kind == LinkKind::Address) {
                     return Err(Error::Conflict(

@@ -61,7 +61,7 @@ impl Drawer<'_> {
                 profile.columns.into_iter().map(|column| Row { name: column.name.into(), data_type: column.data_type }),
             );
         }
-        let has_fold_out = !is_trace && matches!(card.shape, Shape::Node(kind) if !kind.is_process());
+        let has_fold_out = !is_trace && matches!(card.shape, Shape::Node(kind) if kind.has_columns());
         card.details = Some(Box::new(Details {
             whereabouts: node.map_or_else(|| whereabouts(card), |node| sight.memory.whereabouts(node)),
             owners: profile.notes.owners,

@@ -2,7 +2,7 @@
 
 use catchment_graph::NodeId;
 use catchment_model::{
-    Result,
+    NodeKind, Result,
     diagram::{Card, Difference, End},
     labels::{CarriersQuery, LabelKind},
     lineage::{Effect, Side},
@@ -21,7 +21,17 @@ impl Drawer<'_> {
             .carriers(self.viewer, &CarriersQuery { kind, name: name.to_owned(), offset: None, limit: Some(1) })
             .await?;
         let carriers = self.catalog.carrying(kind, &self.catalog.label_and_parts(kind, name)).await?;
-        let members = self.sifted(carriers.into_iter().map(|(node, _)| node).collect()).await?;
+        self.sketch_members(carriers.into_iter().map(|(node, _)| node).collect()).await
+    }
+
+    /// None unless the reference is a group's.
+    pub(super) fn members_of(self, reference: &str) -> Result<Option<Vec<NodeId>>> {
+        let (id, _) = self.catalog.locate(self.viewer, None, reference)?;
+        Ok(self.see(|sight| (sight.node(id).link.kind == NodeKind::Group).then(|| sight.all_members(id))))
+    }
+
+    pub(super) async fn sketch_members(self, members: Vec<NodeId>) -> Result<Sketch> {
+        let members = self.sifted(members).await?;
         let mut edges = Vec::new();
         self.each_edge_among(&members, |_, source, hop| edges.push((source, hop))).await?;
 

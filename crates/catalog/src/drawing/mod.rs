@@ -45,7 +45,10 @@ impl Drawer<'_> {
                 return Err(crate::fault::internal("the engine draws these"));
             }
             (_, Some((dataset, column))) => self.sketch_lineage(dataset, Some(column)).await?,
-            (Subject::Node(reference), None) => self.sketch_lineage(reference, None).await?,
+            (Subject::Node(reference), None) => match self.members_of(reference)? {
+                Some(members) => self.sketch_members(members).await?,
+                None => self.sketch_lineage(reference, None).await?,
+            },
             (Subject::Label { kind, name }, None) => self.sketch_label(*kind, name).await?,
             (Subject::Estate, None) => self.sketch_estate().await?,
         };

@@ -149,12 +149,6 @@ impl<'a> Script<'a> {
 }
 
 fn claim(edge: Option<&ColumnEdge>) -> WireClaim {
-    let authorship = Authorship {
-        writer_kind: WriterKind::Sql,
-        writer_ref: None,
-        writer_title: None,
-        written_by: None,
-        written_at: None,
-    };
+    let authorship = Authorship::bare(WriterKind::Sql);
     WireClaim { authorship, how: edge.map(|edge| edge.how), expression: edge.and_then(|edge| edge.expression.clone()) }
 }

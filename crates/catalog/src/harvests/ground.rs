@@ -3,7 +3,6 @@
 use catchment_graph::NodeId;
 use catchment_model::{
     Result,
-    access::Action,
     connection::SqlSettings,
     facts::Column,
     harvest::{Description, Unread},
@@ -32,7 +31,7 @@ pub struct Ground {
 
 impl Catalog {
     pub fn ground(&self, viewer: &Viewer, connection: &str) -> Result<Ground> {
-        self.see(&looking_up(viewer), None, |sight| {
+        self.see(&viewer.looking_up(), None, |sight| {
             let known = sight.connection(connection)?;
             let namespace =
                 known.addresses.first().map_or_else(|| format!("{}://{}", known.kind, known.name), ToString::to_string);
@@ -47,7 +46,7 @@ impl Catalog {
         connection: &str,
         except: Option<&str>,
     ) -> Result<Vec<(Path, Vec<Column>)>> {
-        let viewer = looking_up(viewer);
+        let viewer = viewer.looking_up();
         let (connection, except) = (connection.to_owned(), except.map(writer_of));
         self.apart(async move |catalog| {
             let tables: Vec<(Reference, Vec<i32>)> = catalog.see(&viewer, None, |sight| {
@@ -89,7 +88,7 @@ impl Catalog {
         let nodes: Vec<NodeId> =
             items.into_iter().filter(|(_, item)| item.is_within(unread)).map(|(node, _)| node).collect();
         let sayings = said::load(self.reader(), &[writer_of(source)], &nodes, NOW).await?;
-        Ok(self.see(&looking_up(viewer), None, |sight| {
+        Ok(self.see(&viewer.looking_up(), None, |sight| {
             let table = |((_, node), said): ((i64, NodeId), said::Said)| {
                 let Reference::Dataset { path, .. } = sight.visible(node).map(|_| sight.node(node).reference())? else {
                     return None;
@@ -99,9 +98,4 @@ impl Catalog {
             sayings.into_iter().filter_map(table).collect()
         }))
     }
-}
-
-/// A pipeline's token may record without the right to read.
-fn looking_up(viewer: &Viewer) -> Viewer {
-    if viewer.may(Action::Ingest) { viewer.as_reader() } else { viewer.clone() }
 }

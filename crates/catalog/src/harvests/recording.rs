@@ -10,8 +10,9 @@ use catchment_model::{
     harvest::{Description, Harvested, Reading, Report},
     lineage::WriterKind,
     naming::Name,
-    observation::{Lineage, Observation, Scope, Writer, WriterIdentity},
+    observation::{Lineage, NodeReport, Observation, Scope, Slot, Writer, WriterIdentity},
 };
+use rayon::prelude::*;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder};
 use sha2::{Digest, Sha256};
 
@@ -187,9 +188,11 @@ async fn set_sql_aside(commit: &Commit<'_>, source: &str, reading: &mut Reading)
 /// Readers give the same slots for the same input, so the slots can stand for the names.
 fn digest(source: &str, reading: &Reading) -> String {
     let mut hash = Sha256::new_with_prefix(fault::to_json(&(source, &reading.unread, &reading.problems)));
-    for (slot, report) in reading.nodes.iter() {
-        hash.update(fault::to_json(&(report.name.to_string(), &report.facts, reading.into.get(&slot))));
-    }
+    let of_node = |(slot, report): (Slot, &NodeReport)| {
+        Sha256::digest(fault::to_json(&(report.name.to_string(), &report.facts, reading.into.get(&slot))))
+    };
+    let nodes: Vec<_> = Vec::from_iter(reading.nodes.iter()).into_par_iter().map(of_node).collect();
+    nodes.iter().for_each(|node| hash.update(node));
     hex::encode(&hash.finalize()[..16])
 }
 

@@ -1,6 +1,9 @@
-//! Relations between nodes that are not lineage: being one dataset, and running under a job.
+//! Relations between nodes that are not lineage: being one dataset, running under a job, and being in a group.
 
-use std::{borrow::Cow, collections::BTreeMap};
+use std::{
+    borrow::Cow,
+    collections::{BTreeMap, BTreeSet},
+};
 
 use catchment_graph::NodeId;
 use catchment_model::{Result, Timestamp};
@@ -26,6 +29,15 @@ pub enum LinkKind {
     Prefix,
     /// `node` runs under `other`.
     Parent,
+    /// `node` is among what `other` holds, checks or joins.
+    Member,
+}
+
+impl LinkKind {
+    /// Whether it makes two names one.
+    pub fn merges(self) -> bool {
+        !matches!(self, Self::Parent | Self::Member)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -45,6 +57,8 @@ pub struct Links {
     latest: HashMap<(LinkKind, NodeId, NodeId), i64>,
     parents: HashMap<NodeId, Vec<NodeId>>,
     children: HashMap<NodeId, Vec<NodeId>>,
+    members: HashMap<NodeId, BTreeSet<NodeId>>,
+    holders: HashMap<NodeId, BTreeSet<NodeId>>,
     aliases: Aliases,
     aliases_changed_at: Timestamp,
 }
@@ -67,6 +81,14 @@ impl Links {
         self.children.get(&job).map_or(&[], Vec::as_slice)
     }
 
+    pub fn members(&self, holder: NodeId) -> impl Iterator<Item = NodeId> {
+        self.members.get(&holder).into_iter().flatten().copied()
+    }
+
+    pub fn holders(&self, member: NodeId) -> impl Iterator<Item = NodeId> {
+        self.holders.get(&member).into_iter().flatten().copied()
+    }
+
     /// Which names were one dataset at a past moment, or are now.
     pub fn aliases(&self, as_of: Option<Timestamp>, memory: &Memory) -> Cow<'_, Aliases> {
         match as_of.filter(|&moment| moment < self.aliases_changed_at) {
@@ -83,10 +105,21 @@ impl Links {
         for link in links {
             let is_new = self.all.insert(link.id, link).is_none();
             self.latest.insert((link.kind, link.node, link.other), link.id);
-            if link.kind != LinkKind::Parent {
+            if link.kind.merges() {
                 self.aliases_changed_at =
                     self.aliases_changed_at.max(if link.is_open() { link.began } else { link.ended });
                 merges.push(link);
+            } else if link.kind == LinkKind::Member {
+                for (sets, own, far) in
+                    [(&mut self.members, link.other, link.node), (&mut self.holders, link.node, link.other)]
+                {
+                    let set = sets.entry(own).or_default();
+                    if link.is_open() {
+                        set.insert(far)
+                    } else {
+                        set.remove(&far)
+                    };
+                }
             } else if is_new {
                 self.parents.entry(link.node).or_default().push(link.other);
                 self.children.entry(link.other).or_default().push(link.node);
@@ -96,7 +129,7 @@ impl Links {
             merges.iter().for_each(|link| self.aliases.join(link, memory));
             reranked.iter().for_each(|&node| self.aliases.rerank(node, memory));
         } else {
-            self.aliases = Aliases::from_links(self.open().filter(|link| link.kind != LinkKind::Parent), memory);
+            self.aliases = Aliases::from_links(self.open().filter(|link| link.kind.merges()), memory);
         }
     }
 }
@@ -107,7 +140,7 @@ impl Link {
     }
 
     fn merged_at(&self, moment: Timestamp) -> bool {
-        self.kind != LinkKind::Parent && (self.began..self.ended).contains(&moment)
+        self.kind.merges() && (self.began..self.ended).contains(&moment)
     }
 
     pub fn from_row(row: link::Model) -> Result<Self> {

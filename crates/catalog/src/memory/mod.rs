@@ -54,6 +54,8 @@ pub struct Claim {
     pub writer_ref: Text,
     pub written_by: Text,
     pub written_at: Timestamp,
+    /// Zero unless it is traced.
+    pub calls: u64,
     /// Whether any column edge refines it.
     pub has_columns: bool,
     /// Whether its writer has a title, so that a walk need not look at every writer to find out.
@@ -104,6 +106,7 @@ impl Memory {
             writer_ref: row.writer_ref.as_deref().map(shared).or_else(of_node).unwrap_or_default(),
             written_by: shared(&row.written_by),
             written_at: Timestamp(row.written_at),
+            calls: row.calls as u64,
             has_columns: row.columns_digest != 0,
             is_titled: writer_node.is_some_and(|node| self.has(node) && self.node(node).title().is_some()),
         })
@@ -123,7 +126,7 @@ impl Memory {
                 reranked.push(id);
             } else {
                 self.names.entry(node.connection).or_default().insert(node.key.clone(), id);
-                self.titled.extend(node.title().map(|_| (node.link.reference.clone(), id)));
+                self.titled.extend((node.key.family == Family::Titled).then(|| (node.link.reference.clone(), id)));
             }
             self.graph.put_node(id, node);
         }

@@ -15,6 +15,8 @@ pub struct Node {
     pub link: NodeLink,
     pub connection: ConnectionId,
     pub key: NodeKey,
+    /// Its name is not the one in its reference.
+    has_title: bool,
     pub created_at: Timestamp,
     pub written: Option<Written>,
     pub rhythm: Rhythm,
@@ -97,6 +99,7 @@ impl Node {
             link: NodeLink { reference: reference.to_string().into(), name: reference.name_and_place().0.into(), kind },
             connection,
             key,
+            has_title: false,
             created_at,
             written: None,
             rhythm: Rhythm::default(),
@@ -107,11 +110,11 @@ impl Node {
     }
 
     pub fn with_title(self, title: &str) -> Self {
-        Self { link: NodeLink { name: title.into(), ..self.link }, ..self }
+        Self { link: NodeLink { name: title.into(), ..self.link }, has_title: true, ..self }
     }
 
     pub fn title(&self) -> Option<&Text> {
-        (self.key.family == Family::Titled).then_some(&self.link.name)
+        self.has_title.then_some(&self.link.name)
     }
 
     pub fn reference(&self) -> Reference {
@@ -130,11 +133,12 @@ impl Node {
 
     pub fn from_row(row: node::Model) -> Result<Self> {
         let (reference, kind) = (fault::from_name(&row.reference)?, fault::from_name(&row.kind)?);
-        let named = |key| Self::new(&reference, key, kind, row.connection, Timestamp(row.created_at));
-        let named = match &row.title {
-            Some(title) => named(NodeKey { family: Family::Titled, path: row.path.into() }).with_title(title),
-            None => named(NodeKey::of(&reference)),
+        let key = match reference {
+            Reference::Titled { .. } => NodeKey { family: Family::Titled, path: row.path.into() },
+            _ => NodeKey::of(&reference),
         };
+        let named = Self::new(&reference, key, kind, row.connection, Timestamp(row.created_at));
+        let named = row.title.iter().fold(named, |node, title| node.with_title(title));
         Ok(Self {
             written: row.written_at.map(|at| Written { at: Timestamp(at), by: row.written_by.map(NodeId::from) }),
             rhythm: row.write_hours.as_deref().map(fault::from_json).transpose()?.unwrap_or_default(),

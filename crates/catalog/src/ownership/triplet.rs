@@ -7,10 +7,10 @@ use std::collections::BTreeSet;
 
 use catchment_graph::NodeId;
 use catchment_model::{
-    Error, Result, Timestamp,
+    Error, Result,
     labels::LabelKind,
-    limits::{MY_OBJECTS, STALE_AFTER, page_size},
-    ownership::{EmptyReason, MyList, MyObject, MyObjects},
+    limits::{MY_OBJECTS, page_size},
+    ownership::{EmptyReason, MyList, MyObjects},
 };
 use sea_orm::{
     ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait, Select,
@@ -36,23 +36,7 @@ impl Catalog {
         let found = self.first_objects(viewer, &anchors, list, skipped + size + 1).await?;
         let empty_reason = if found.is_empty() { Some(self.empty_reason(viewer, &anchors, list).await?) } else { None };
         let nodes: Vec<NodeId> = found.iter().skip(skipped).take(size).copied().collect();
-        let profiles = self.profiles(&nodes, None).await?;
-        let nodes = self.see(viewer, None, |sight| {
-            let objects = nodes.iter().zip(profiles).filter_map(|(&id, profile)| {
-                Some(MyObject {
-                    id: i64::from(id.0) + 1,
-                    link: sight.link(id)?,
-                    connection: sight.memory.connections.principal(sight.node(id).connection).name.clone(),
-                    is_deprecated: profile.notes.deprecation.is_some(),
-                    has_failing_checks: profile.checks.iter().any(|check| !check.passed),
-                    is_stale: sight
-                        .last_written(id)
-                        .is_some_and(|written| Timestamp::now().since(written.at) > STALE_AFTER),
-                    owners: profile.notes.owners,
-                })
-            });
-            objects.collect()
-        });
+        let nodes = self.entities(viewer, &nodes).await?;
         Ok(MyObjects { nodes, has_more: found.len() > skipped + size, empty_reason })
     }
 

@@ -7,7 +7,7 @@ use catchment_model::{
     Text, Timestamp,
     lineage::{Authorship, Derivation, Edge, Side, WriterKind},
 };
-use foldhash::HashSet;
+use foldhash::HashMap;
 
 use super::Sight;
 use crate::memory::Claim;
@@ -22,6 +22,7 @@ pub struct Attribution {
     /// The node that wrote it, unless that is out of reach.
     pub node: Option<NodeId>,
     pub at: Timestamp,
+    calls: Option<u64>,
     pub has_columns: bool,
     /// Column edges only: how, and by what expression.
     pub column: Option<Box<(Derivation, Option<Text>)>>,
@@ -39,6 +40,7 @@ impl Sight<'_> {
             title: node.filter(|_| claim.is_titled).and_then(|node| self.node(node).title().cloned()),
             node,
             at: claim.written_at,
+            calls: Some(claim.calls).filter(|&calls| calls > 0),
             has_columns: claim.has_columns,
             column: None,
         }
@@ -58,7 +60,14 @@ impl Attribution {
     pub fn authorship(&self) -> Authorship {
         let (writer_ref, written_by) = self.named.clone().unzip();
         let writer_title = self.title.clone();
-        Authorship { writer_kind: self.kind, writer_ref, writer_title, written_by, written_at: Some(self.at) }
+        Authorship {
+            writer_kind: self.kind,
+            writer_ref,
+            writer_title,
+            written_by,
+            written_at: Some(self.at),
+            calls: self.calls,
+        }
     }
 
     pub(super) fn into_edge(self, source: Text, target: Text, direction: Side, depth: u32) -> Edge {
@@ -73,6 +82,7 @@ impl Attribution {
             writer_title: self.title,
             written_by,
             written_at,
+            calls: self.calls,
             depth,
             direction,
             how,
@@ -81,10 +91,16 @@ impl Attribution {
     }
 }
 
-/// Keeps the latest of the hops that a reader could not tell apart.
-pub fn distinct<K: Clone + Eq + Hash>(mut hops: Vec<(K, Attribution)>) -> Vec<(K, Attribution)> {
-    hops.sort_by_key(|(_, hop)| std::cmp::Reverse(hop.at));
-    let mut seen = HashSet::default();
-    hops.retain(|(far, hop)| seen.insert((far.clone(), hop.writer, hop.kind, hop.column.clone())));
+/// Keeps the latest of the hops that a reader could not tell apart, with the calls of them all.
+pub fn distinct<K: Clone + Eq + Hash>(mut all: Vec<(K, Attribution)>) -> Vec<(K, Attribution)> {
+    all.sort_by_key(|(_, hop)| std::cmp::Reverse(hop.at));
+    let (mut hops, mut places) = (Vec::<(K, Attribution)>::with_capacity(all.len()), HashMap::default());
+    for (far, hop) in all {
+        let place = *places.entry((far.clone(), hop.writer, hop.kind, hop.column.clone())).or_insert(hops.len());
+        match hops.get_mut(place) {
+            Some((_, kept)) => kept.calls = kept.calls.zip(hop.calls).map(|(kept, more)| kept + more),
+            None => hops.push((far, hop)),
+        }
+    }
     hops
 }

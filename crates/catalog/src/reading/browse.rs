@@ -126,6 +126,7 @@ pub fn folder(node: &Node) -> &str {
     let is_quoted = path.ends_with('"');
     let separator = match path.len().checked_sub(node.link.name.len() + 1) {
         _ if is_quoted => path.rfind(".\""),
+        _ if node.title().is_some() => path.rfind('.'),
         Some(before) if matches!(path.as_bytes()[before], b'.' | b'/') => Some(before),
         _ => None,
     };

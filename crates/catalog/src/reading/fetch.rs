@@ -65,6 +65,8 @@ impl Catalog {
                 also_known_as: other_names.map(|&name| sight.node(name).link.clone()).collect(),
                 parents: sight.links(links.parents(id).iter().copied()),
                 children: sight.links(links.children(id).iter().copied()),
+                members: sight.links(links.members(id)),
+                member_of: sight.links(sight.holders(&id)),
                 sql,
                 sql_withheld,
                 checks: profile.checks,

@@ -91,7 +91,7 @@ impl Catalog {
 }
 
 impl Sight<'_> {
-    pub(super) fn hops_now<'a>(
+    pub fn hops_now<'a>(
         &'a self,
         near: &'a NodeId,
         side: Side,

@@ -1,10 +1,10 @@
-use std::borrow::Cow;
+use std::{borrow::Cow, collections::BTreeSet};
 
 use catchment_graph::NodeId;
 use catchment_model::{
-    Error, NodeLink, Result, Text, Timestamp,
+    Error, NodeKind, NodeLink, Result, Text, Timestamp,
     access::Action,
-    naming::{Address, Platform, Reference},
+    naming::{Address, Name, Platform, Reference, System},
     record::LastWrite,
 };
 
@@ -89,6 +89,27 @@ impl Sight<'_> {
         links
     }
 
+    /// The groups, tests and relationships that have the node as a member, in reach or not.
+    pub fn holders<'a>(&'a self, id: &'a NodeId) -> impl Iterator<Item = NodeId> {
+        self.names(id).iter().flat_map(|&name| self.memory.links.holders(name))
+    }
+
+    /// What is directly in a group, and visible.
+    pub fn members(&self, group: NodeId) -> impl Iterator<Item = NodeId> {
+        let links = &self.memory.links;
+        links.members(group).chain(links.children(group).iter().copied()).filter_map(|member| self.visible(member))
+    }
+
+    /// What is in a group and in the groups within it, but for those groups themselves. In order, and once each.
+    pub fn all_members(&self, group: NodeId) -> Vec<NodeId> {
+        let (mut met, mut pending) = (BTreeSet::from([group]), vec![group]);
+        let is_group = |id: &NodeId| self.node(*id).link.kind == NodeKind::Group;
+        while let Some(group) = pending.pop() {
+            pending.extend(self.members(group).filter(|&member| met.insert(member)).filter(is_group));
+        }
+        met.into_iter().filter(|id| *id != group && !is_group(id)).collect()
+    }
+
     /// The name under which the node was dropped or renamed, if that is the last that was heard of it.
     pub fn retired_name(&self, id: NodeId) -> Option<NodeId> {
         let last = self.names(&id).iter().copied().max_by_key(|&name| self.node(name).last_heard());
@@ -134,6 +155,22 @@ impl Sight<'_> {
             Some((id, title)) => format!("{} {title}", self.memory.whereabouts(id)),
             None => format!("{} {}", reference.whereabouts(), reference.name_and_place().0),
         }
+    }
+
+    /// The node that a source means by a name, if it is there and visible.
+    pub fn find_reported(&self, name: &Name) -> Option<NodeId> {
+        let connections = &self.memory.connections;
+        let reference = match name.clone() {
+            Name::Dataset { system: System::At(address), path } => connections.at(&address)?.reference(path),
+            Name::Dataset { system: System::Connection { name, .. }, path } => {
+                connections.named(&name)?.reference(path)
+            }
+            Name::Job { namespace, name } => Reference::Job { namespace, name },
+            Name::Titled(titled) => {
+                connections.named(&titled.connection)?.titled(&titled, self.memory.moment).reference()
+            }
+        };
+        self.visible(self.find_name(&reference)?)
     }
 
     /// The node of this very name, which may not be the one that it is shown under.

@@ -38,8 +38,9 @@ impl Catalog {
         let (id, _) = self.locate(viewer, None, reference)?;
         self.see(viewer, None, |sight| {
             let node = sight.node(id);
-            let Reference::Titled { shelf, .. } = node.reference() else {
-                return Err(Error::Invalid(format!("{reference} is not an upload, an export or a script")));
+            let shelf = match node.reference() {
+                Reference::Titled { shelf, .. } if !shelf.is_topology() => shelf,
+                _ => return Err(Error::Invalid(format!("{reference} is not an upload, an export or a script"))),
             };
             Ok(Titled::new(shelf, &*sight.memory.connections.get(node.connection).name, &*node.link.name))
         })

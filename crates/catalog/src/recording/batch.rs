@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use catchment_graph::NodeId;
 use catchment_model::{
-    Error, Result, Timestamp,
+    Error, NodeKind, Result, Timestamp,
     facts::Fact,
+    history::Change,
     lineage::WriterKind,
     naming::Name,
     observation::{Lifecycle, Lineage, NodeReport, Observation, Scope, Slot, WriterIdentity},
@@ -15,6 +16,7 @@ use super::{
     edges::{self, Statement},
     facts::{self, Stated},
     lifecycle::{self, Unsettled},
+    members::Memberships,
     runs::{self, JobNews, RunRecord},
     statements::Sequel,
     writer::{Writer, first_forbidden},
@@ -38,6 +40,7 @@ pub struct Batch {
     /// Each an old name and a new one.
     pub renames: Vec<(NodeId, NodeId)>,
     pub sequels: Vec<Sequel>,
+    pub memberships: Memberships,
 }
 
 impl Batch {
@@ -56,6 +59,7 @@ impl Batch {
         let id = |slot: Slot| ids[slot.index()];
         let writer = match writer.identity {
             WriterIdentity::Node(slot) => Writer::of_node(writer.kind, id(slot), viewer),
+            WriterIdentity::Account(slot) => Writer::of_account(writer.kind, id(slot), viewer),
             WriterIdentity::Named { key, reference } => Writer::named(writer.kind, &key, reference, viewer),
         };
         // A clock that runs ahead must not let one report outrank all that follow it.
@@ -89,10 +93,10 @@ impl Batch {
                     }
                 }
                 let into = into.into_iter().map(|(target, sources)| (id(target), sources.map(id)));
-                self.statements
-                    .entry(writer.id)
-                    .or_insert_with(|| Statement::new(&writer))
-                    .add(&writer, at, into, replaces);
+                self.statement(&writer).add(&writer, at, into, replaces);
+            }
+            Lineage::Calls { source, target, count } => {
+                self.statement(&writer).add_calls(&writer, at, (id(source), id(target)), count)
             }
             Lineage::Declared(flow) => self.add_run(&writer, RunRecord::declared(at, flow, id)),
             Lineage::Run(run) => self.add_run(&writer, RunRecord::reported(at, run, id)),
@@ -112,6 +116,7 @@ impl Batch {
 
     pub async fn write(mut self, commit: &mut Commit<'_>) -> Result<()> {
         runs::settle(commit, &mut self).await?;
+        self.memberships.settle(commit, &mut self.stated);
         for sequel in self.sequels {
             sequel.apply(commit).await?;
         }
@@ -121,6 +126,10 @@ impl Batch {
             commit.carry_corrections(old, new).await?;
         }
         commit.apply_schema_rules(&self.named).await
+    }
+
+    fn statement(&mut self, writer: &Writer) -> &mut Statement {
+        self.statements.entry(writer.id).or_insert_with(|| Statement::new(writer))
     }
 
     fn add_run(&mut self, writer: &Writer, run: (String, RunRecord)) {
@@ -141,6 +150,18 @@ impl Batch {
     ) {
         if let Some(kind) = report.kind.filter(|&kind| commit.draft.with_node(node, |known| known.link.kind != kind)) {
             commit.draft.node_mut(node).link.kind = kind;
+        }
+        if let Some(title) =
+            report.title.filter(|title| commit.draft.with_node(node, |known| *known.link.name != **title))
+        {
+            let known = commit.draft.node_mut(node);
+            *known = known.clone().with_title(&title);
+            if !commit.draft.is_new(node) {
+                commit.log(&writer.author(), node, None, &Change::Titled { title });
+            }
+        }
+        if report.members.is_some() || report.kind == Some(NodeKind::QualityTest) {
+            self.memberships.add(writer, node, report.members.map(|members| members.into_iter().map(id).collect()));
         }
         for other in report.same_as {
             if commit.link(&writer.author(), LinkKind::Symlink, node, id(other)) {
@@ -169,7 +190,10 @@ fn resolve(
     writer: &WriterIdentity,
     lineage: &Lineage,
 ) -> Result<Vec<NodeId>> {
-    if matches!((writer, lineage), (WriterIdentity::Named { .. }, Lineage::Declared(_) | Lineage::Run(_))) {
+    if matches!(
+        (writer, lineage),
+        (WriterIdentity::Named { .. } | WriterIdentity::Account(_), Lineage::Declared(_) | Lineage::Run(_))
+    ) {
         return Err(Error::Invalid("only a node can have runs or declare its lineage".into()));
     }
 

@@ -13,7 +13,10 @@ use foldhash::HashMap;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 use sha2::{Digest, Sha256};
 
-use super::writer::{Writer, digest, first_forbidden};
+use super::{
+    in_bulk,
+    writer::{Writer, digest, first_forbidden},
+};
 use crate::{
     Viewer,
     commit::Commit,
@@ -41,11 +44,19 @@ pub struct Statement {
 pub struct Sighting {
     pub at: Timestamp,
     pub columns: BTreeSet<ColumnSource<NodeId>>,
+    /// To add to those on record.
+    pub calls: u64,
 }
 
 impl Statement {
     pub fn new(writer: &Writer) -> Self {
         Self { writer: writer.clone(), reporters: Vec::new(), edges: BTreeMap::new(), replaced: Some(BTreeSet::new()) }
+    }
+
+    pub fn add_calls(&mut self, writer: &Writer, at: Timestamp, ends: Ends, count: u64) {
+        self.reporters.push(writer.viewer.clone());
+        let sighting = self.edges.entry(ends).or_default();
+        (sighting.at, sighting.calls) = (at, sighting.calls + count);
     }
 
     /// Adds a later observation by the same writer.
@@ -113,13 +124,15 @@ fn reconcile_writer(
     let may_touch = |commit: &Commit, (source, target): Ends| {
         reporters.iter().any(|viewer| first_forbidden(viewer, &commit.draft, &[source, target]).is_none())
     };
-    for (ends @ (source, target), Sighting { at, columns }) in edges {
+    let digests = in_bulk(edges.values().collect(), |Sighting { columns, .. }| {
+        if columns.is_empty() { 0 } else { digest(&[fault::to_json(columns).as_bytes()]) }
+    });
+    for ((ends @ (source, target), Sighting { at, columns, calls }), columns_digest) in edges.into_iter().zip(digests) {
         let before = stored.remove(&ends);
-        let columns_digest = if columns.is_empty() { 0 } else { digest(&[fault::to_json(&columns).as_bytes()]) };
         let is_unchanged = |row: &edge::Model| {
             (row.written_at, row.columns_digest, &row.writer_ref) == (at.0, columns_digest, &writer.reference)
         };
-        if before.as_ref().is_some_and(is_unchanged) || !may_touch(commit, ends) {
+        if calls == 0 && before.as_ref().is_some_and(is_unchanged) || !may_touch(commit, ends) {
             continue;
         }
         let row = edge::Model {
@@ -133,6 +146,7 @@ fn reconcile_writer(
             written_by: author.user.to_string(),
             written_at: at.0,
             columns_digest,
+            calls: before.as_ref().map_or(0, |row| row.calls) + calls as i64,
             began: before.as_ref().map_or(moment, |row| row.began),
             ended: OPEN,
             revised: moment,
@@ -160,30 +174,41 @@ fn reconcile_writer(
 }
 
 /// What tells one column edge from the others under its edge.
-fn identity(row: &column_edge::Model) -> (String, String, String, Option<String>) {
-    (row.source_key.clone(), row.target_key.clone(), row.how.clone(), row.expression.clone())
+fn identity(row: &column_edge::Model) -> (&str, &str, &str, Option<&str>) {
+    (&row.source_key, &row.target_key, &row.how, row.expression.as_deref())
 }
 
 async fn refine(commit: &mut Commit<'_>, refinements: Vec<Refinement>) -> Result<()> {
     let moment = commit.moment.0;
     let with_past = refinements.iter().filter(|refinement| refinement.edge.began != moment);
     let open = column_edge::Entity::find().filter(column_edge::Column::Ended.eq(OPEN));
-    let mut stored: HashMap<i64, BTreeMap<_, column_edge::Model>> = HashMap::default();
+    let mut stored: HashMap<i64, Vec<column_edge::Model>> = HashMap::default();
     for row in open.among(&commit.txn, column_edge::Column::Target, with_past.map(|r| r.edge.target)).await? {
-        stored.entry(row.edge).or_default().insert(identity(&row), row);
+        stored.entry(row.edge).or_default().push(row);
     }
-    let (mut rows, mut expressions) = (Vec::new(), BTreeMap::new());
-    for Refinement { edge, wanted, writer } in refinements {
-        let mut stored = stored.remove(&edge.id).unwrap_or_default();
-        let wanted = wanted.into_iter().map(|column| column_row(&edge, column, moment, &mut expressions));
-        let mut wanted: BTreeMap<_, _> = wanted.map(|row| (identity(&row), row)).collect();
-        wanted.retain(|identity, _| stored.remove(identity).is_none());
-        if let Some(writer) = writer.filter(|_| wanted.len() + stored.len() > 0) {
-            let change = Change::ColumnLineage { began: wanted.len() as u32, ended: stored.len() as u32 };
+    let refinements = refinements.into_iter().map(|own| (stored.remove(&own.edge.id).unwrap_or_default(), own));
+    let compared = in_bulk(refinements.collect(), |(stored, Refinement { edge, wanted, writer })| {
+        let mut texts = Vec::new();
+        let mut began =
+            Vec::from_iter(wanted.into_iter().rev().map(|column| column_row(&edge, column, moment, &mut texts)));
+        began.sort_by(|a, b| identity(a).cmp(&identity(b)));
+        began.dedup_by(|a, b| identity(a) == identity(b));
+        let place = |row: &column_edge::Model| began.binary_search_by(|own| identity(own).cmp(&identity(row))).is_ok();
+        let (kept, ended): (Vec<_>, Vec<_>) = stored.into_iter().partition(place);
+        let kept = BTreeSet::from_iter(kept.iter().map(identity));
+        began.retain(|row| !kept.contains(&identity(row)));
+        (edge, writer, began, ended, texts)
+    });
+    let (mut rows, mut expressions) = (Vec::with_capacity(compared.len()), BTreeMap::new());
+    for (edge, writer, mut began, mut ended, texts) in compared {
+        if let Some(writer) = writer.filter(|_| began.len() + ended.len() > 0) {
+            let change = Change::ColumnLineage { began: began.len() as u32, ended: ended.len() as u32 };
             commit.log(&writer.author(), edge.target.into(), Some(edge.source.into()), &change);
         }
-        rows.extend(wanted.into_values().map(|row| column_edge::Model { id: commit.next_row(), ..row }));
-        rows.extend(stored.into_values().map(|row| column_edge::Model { ended: moment, ..row }));
+        began.iter_mut().for_each(|row| row.id = commit.next_row());
+        ended.iter_mut().for_each(|row| row.ended = moment);
+        rows.extend(began.into_iter().chain(ended));
+        expressions.extend(texts);
     }
     save_all(&commit.txn, expressions.into_iter().map(|(hash, text)| expression::Model { hash, text }).collect())
         .await?;
@@ -194,12 +219,12 @@ fn column_row(
     edge: &edge::Model,
     column: ColumnSource<NodeId>,
     began: i64,
-    expressions: &mut BTreeMap<String, String>,
+    expressions: &mut Vec<(String, String)>,
 ) -> column_edge::Model {
     let expression = column.expression.map(|text| {
         let hash = hex::encode(&Sha256::digest(&text)[..16]);
         // PostgreSQL's text cannot hold NUL.
-        expressions.insert(hash.clone(), text.replace('\0', "\u{fffd}"));
+        expressions.push((hash.clone(), text.replace('\0', "\u{fffd}")));
         hash
     });
     column_edge::Model {

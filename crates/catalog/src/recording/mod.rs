@@ -5,15 +5,18 @@ mod edges;
 mod facts;
 mod lifecycle;
 mod manual;
+mod members;
 mod queue;
 pub mod runs;
 mod statements;
+mod unseen;
 mod writer;
 
 use catchment_model::{Result, access::Action, observation::Observation};
 pub use facts::{profiles_in, set_curated};
 use futures_util::future::BoxFuture;
 pub use queue::Queue;
+use rayon::prelude::*;
 use sea_orm::DatabaseTransaction;
 
 pub use writer::{Writer, named_writer, writer_of_node};
@@ -34,6 +37,17 @@ impl Catalog {
 
     pub async fn record_one(&self, viewer: &Viewer, observation: Observation) -> Result<()> {
         self.record(viewer, vec![observation]).await?.into_iter().collect()
+    }
+
+    /// Records all of them, or none.
+    pub async fn record_together(&self, viewer: &Viewer, observations: Vec<Observation>) -> Result<()> {
+        viewer.require(Action::Ingest)?;
+        let observations = observations.into_iter().map(|observation| (viewer.clone(), observation)).collect();
+        let no_rows: OwnRows = Box::new(|_| Box::pin(async { Ok(()) }));
+        self.apart(async |catalog| {
+            catalog.commit_observations(observations, Some(no_rows)).await?.into_iter().collect()
+        })
+        .await
     }
 
     /// Records an observation together with rows of the caller's own: both, or neither.
@@ -91,5 +105,15 @@ impl Catalog {
             own_rows(&commit.txn).await?;
         }
         commit.finish().await.map(|()| outcomes)
+    }
+}
+
+/// Maps on every core, if there is enough to be worth waking them.
+fn in_bulk<T: Send, U: Send>(items: Vec<T>, work: impl Fn(T) -> U + Send + Sync) -> Vec<U> {
+    const WORTHWHILE: usize = 256;
+    if items.len() < WORTHWHILE {
+        items.into_iter().map(work).collect()
+    } else {
+        items.into_par_iter().map(work).collect()
     }
 }

@@ -22,6 +22,13 @@ impl Writer {
         Self { id: writer_of_node(node), kind, node: Some(node), reference: None, viewer, is_quiet: false }
     }
 
+    pub fn of_account(kind: WriterKind, node: NodeId, viewer: Viewer) -> Self {
+        Self {
+            id: digest(&[<&str>::from(kind).as_bytes(), &node.0.to_le_bytes()]),
+            ..Self::of_node(kind, node, viewer)
+        }
+    }
+
     pub fn named(kind: WriterKind, key: &str, reference: String, viewer: Viewer) -> Self {
         Self { id: named_writer(kind, key), kind, node: None, reference: Some(reference), viewer, is_quiet: false }
     }

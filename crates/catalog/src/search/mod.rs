@@ -32,7 +32,7 @@ const COLUMNS_A_HIT: usize = 5;
 
 impl Catalog {
     pub async fn search(&self, viewer: &Viewer, search: &SearchQuery) -> Result<Hits> {
-        let (offset, size) = (search.offset.unwrap_or(0), page_size(search.limit)?);
+        let (offset, size, as_of) = (search.offset.unwrap_or(0), page_size(search.limit)?, search.as_of);
         if search.q.chars().count() > SEARCH_CHARS {
             return Err(Error::Invalid(format!("q is longer than the limit of {SEARCH_CHARS} characters")));
         }
@@ -54,12 +54,12 @@ impl Catalog {
             .off_thread(move |catalog| {
                 if asked.is_empty() {
                     let unscored = |sight: &Sight| filters.candidates(sight).into_iter().map(|id| (id, 1.0)).collect();
-                    return Ok(catalog.see(&asker, None, |sight| sight.rank(unscored(sight), &filters, wanted)));
+                    return Ok(catalog.see(&asker, as_of, |sight| sight.rank(unscored(sight), &filters, wanted)));
                 }
                 let ranked = |forgive_typos| {
                     let matches =
                         index.matches(&query(index.fields, &asked, forgive_typos)).map_err(fault::internal)?;
-                    Ok(catalog.see(&asker, None, |sight| sight.rank(matches, &filters, wanted)))
+                    Ok(catalog.see(&asker, as_of, |sight| sight.rank(matches, &filters, wanted)))
                 };
                 // Near misses would only be noise beside real hits.
                 match ranked(false)? {
@@ -69,7 +69,7 @@ impl Catalog {
             })
             .await?;
         let page = ranked.get(offset as usize..).unwrap_or_default();
-        let profiles = self.full_profiles(page, None).await?;
+        let profiles = self.full_profiles(page, as_of).await?;
         let hits = self.see(viewer, None, |sight| {
             let hits = page.iter().zip(profiles).map(|(&id, profile)| Hit {
                 link: sight.node(id).link.clone(),

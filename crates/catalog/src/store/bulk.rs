@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use catchment_model::Result;
 use futures_util::{StreamExt, stream::FuturesUnordered};
 use sea_orm::{
-    ColumnTrait, ConnectionTrait, EntityTrait, IdenStatic, IntoActiveModel, Iterable, ModelTrait, PrimaryKeyToColumn,
-    QueryFilter, Select, Value, sea_query::OnConflict,
+    ActiveModelTrait, ColumnTrait, ConnectionTrait, EntityTrait, IdenStatic, IntoActiveModel, Iterable, ModelTrait,
+    PrimaryKeyToColumn, QueryFilter, QueryTrait, Select, Statement, Value, sea_query::OnConflict,
 };
 
 use crate::fault;
@@ -31,16 +31,28 @@ where
     } else {
         on_conflict.update_columns(others);
     }
-    let mut rows = rows.into_iter();
+    let (backend, mut rows) = (db.get_database_backend(), rows.into_iter().map(M::into_active_model));
+    let mut full_text: Option<String> = None;
+    let mut statement = |chunk: Vec<E::ActiveModel>| match full_text.clone().filter(|_| chunk.len() == ROWS_A_STATEMENT)
+    {
+        // Spelling a statement out takes longer than running it.
+        Some(text) => {
+            let values =
+                |mut row: E::ActiveModel| E::Column::iter().filter_map(move |column| row.take(column).into_value());
+            Statement::from_sql_and_values(backend, text, chunk.into_iter().flat_map(values))
+        }
+        None => {
+            let statement = E::insert_many(chunk).on_conflict(on_conflict.clone()).build(backend);
+            full_text = Some(statement.sql.clone());
+            statement
+        }
+    };
     // One statement is put together while the database works on the one before.
     let mut under_way = FuturesUnordered::new();
     let mut outcome = Ok(());
     loop {
         while outcome.is_ok() && rows.len() > 0 && under_way.len() < STATEMENTS_UNDER_WAY {
-            let chunk: Vec<E::ActiveModel> = rows.by_ref().take(ROWS_A_STATEMENT).map(M::into_active_model).collect();
-            under_way.push(async {
-                E::insert_many(chunk).on_conflict(on_conflict.clone()).exec_without_returning(db).await
-            });
+            under_way.push(db.execute_raw(statement(rows.by_ref().take(ROWS_A_STATEMENT).collect())));
         }
         match under_way.next().await {
             Some(saved) => outcome = outcome.and(saved.map(drop)),

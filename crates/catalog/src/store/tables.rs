@@ -126,7 +126,7 @@ table!(
         pub reference: String,
         /// Its key within its connection, which globs match.
         pub path: String,
-        /// Its name, if its reference is an id.
+        /// Its name, if that is not the one in its reference.
         pub title: Option<String>,
         pub created_at: i64,
         pub written_at: Option<i64>,
@@ -145,7 +145,7 @@ table!(
 );
 
 table!(
-    /// That `node` is the same dataset as `other`, or runs under it.
+    /// That `node` is the same dataset as `other`, runs under it, or is one of its members.
     link, "links", {
         #[sea_orm(primary_key, auto_increment = false)]
         pub id: i64,
@@ -218,6 +218,8 @@ table!(
         pub written_at: i64,
         /// A hash of its open column edges, so that an unchanged run need not read them.
         pub columns_digest: i64,
+        /// How often traces have shown it.
+        pub calls: i64,
         pub began: i64,
         pub ended: i64,
         pub revised: i64,
@@ -342,5 +344,17 @@ table!(
         pub outcome: String,
         pub rows: Option<i64>,
         pub problem: Option<String>,
+    }
+);
+
+table!(
+    /// A data source, as an ODD collector registers it.
+    odd_source, "odd_sources", {
+        #[sea_orm(primary_key, auto_increment = false)]
+        pub oddrn: String,
+        pub id: i64,
+        pub name: String,
+        pub description: Option<String>,
+        pub namespace: Option<String>,
     }
 );

@@ -16,6 +16,9 @@ use tokio::{
 use super::{Job, Message, OUT_OF_MEMORY, Setup, WORKER_COMMAND};
 use crate::Settings;
 
+/// What a pipe holds on Linux.
+const PIPE_BYTES: usize = 64 << 10;
+
 /// Lends up to so many workers at a time. A kind of job that waits for another kind needs workers of its own.
 #[derive(Clone)]
 pub struct Workers {
@@ -135,7 +138,13 @@ impl Process {
             scratch: scratch.path().to_owned(),
             mebibytes: settings.worker_mebibytes,
         };
-        Ok(Self { child, input, output: BufReader::new(output), setup: Some(setup), _scratch: scratch })
+        Ok(Self {
+            child,
+            input,
+            output: BufReader::with_capacity(PIPE_BYTES, output),
+            setup: Some(setup),
+            _scratch: scratch,
+        })
     }
 
     /// If the worker has died, hearing from it will tell why.

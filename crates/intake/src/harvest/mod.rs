@@ -8,7 +8,7 @@ mod scan;
 mod shapes;
 mod sql_files;
 
-use std::{sync::LazyLock, thread};
+use std::sync::LazyLock;
 
 use catchment_model::{
     Error, Result,
@@ -16,6 +16,7 @@ use catchment_model::{
     harvest::{File, Patterns, Reading, SourceKind},
     naming::Path,
 };
+use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
 
 pub use self::scan::read_scan;
 
@@ -40,20 +41,11 @@ pub fn read_files(kind: SourceKind, files: &[File], setting: Setting) -> Result<
     }
 }
 
-/// Gives each core a run of the inputs, and keeps their order.
-fn on_every_core<'a, T: Sync, U: Send>(inputs: &'a [T], work: impl Fn(&T) -> U + Sync) -> Vec<U> {
+/// Keeps the order of the inputs.
+fn on_every_core<'a, T: Sync, U: Send>(inputs: &'a [T], work: impl Fn(&'a T) -> U + Send + Sync) -> Vec<U> {
     // With less, the analyser maps a stack of its own for each statement, and threads wait for one another to do so.
     const STACK_BYTES: usize = 64 << 20;
-    static CORES: LazyLock<usize> = LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
-    thread::scope(|scope| {
-        let start = |run: &'a [T]| {
-            let thread = thread::Builder::new().stack_size(STACK_BYTES);
-            thread.spawn_scoped(scope, || run.iter().map(&work).collect::<Vec<U>>()).expect("a thread can be started")
-        };
-        let threads: Vec<_> = inputs.chunks(inputs.len().div_ceil(*CORES).max(1)).map(start).collect();
-        threads
-            .into_iter()
-            .flat_map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            .collect()
-    })
+    static THREADS: LazyLock<ThreadPool> =
+        LazyLock::new(|| ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().expect("threads can be started"));
+    THREADS.install(|| inputs.par_iter().map(work).collect())
 }

@@ -1,6 +1,6 @@
 //! The columns of a connection's tables, as far as they are known.
 
-use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use catchment_model::{
     facts::Column,
@@ -9,12 +9,14 @@ use catchment_model::{
     sql::{ColumnEdge, Dialect, Output, TableName},
 };
 use catchment_sql::{Analyser, Schemas};
+use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 
 use super::{Setting, gathering::untyped};
 
+#[derive(Clone)]
 pub struct Shapes {
     platform: Platform,
-    tables: HashMap<String, Vec<Column>>,
+    tables: HashMap<String, Arc<[Column]>>,
 }
 
 impl Shapes {
@@ -30,11 +32,15 @@ impl Shapes {
     }
 
     pub fn get(&self, path: &Path) -> Option<&[Column]> {
-        self.tables.get(&self.key(path)).map(Vec::as_slice)
+        self.tables.get(&self.key(path)).map(|columns| &**columns)
+    }
+
+    pub fn shared(&self, key: &str) -> Option<&Arc<[Column]>> {
+        self.tables.get(key)
     }
 
     pub fn set(&mut self, path: &Path, columns: Vec<Column>) {
-        self.tables.insert(self.key(path), columns);
+        self.tables.insert(self.key(path), columns.into());
     }
 
     pub fn analyser<'a>(&'a self, setting: &'a Setting) -> Analyser<'a> {

@@ -1,11 +1,11 @@
 //! Takes facets out of an event one by one, and keeps the rest as they are.
 
-use catchment_model::{Error, Result, facts::Fact, limits, naming::check_name};
+use catchment_model::{Error, Result, facts::Fact, naming::check_name};
 use serde::{Deserialize, Deserializer, de::DeserializeOwned};
 use serde_json::{Map, Value};
 
 use super::event::RawFacets;
-use crate::credentials;
+use crate::{credentials, json::read};
 
 pub struct Facets {
     /// Where they stand in the event, for error messages.
@@ -52,20 +52,6 @@ impl Facets {
 
 fn is_deleted(facet: &Value) -> bool {
     facet["_deleted"] == true
-}
-
-/// Deserialises what stands at `path`, naming the exact field in any error.
-pub fn read<'de, T: Deserialize<'de>>(path: &str, source: impl Deserializer<'de>) -> Result<T> {
-    serde_path_to_error::deserialize(source).map_err(|error| {
-        let inner = error.path().to_string();
-        let parts: Vec<&str> = [path, &inner].into_iter().filter(|part| !matches!(*part, "" | "." | "?")).collect();
-        let cause = error.inner().to_string();
-        // The path says where. A position within the event would mislead once the event is part of a file.
-        let cause = cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause);
-        let message = if parts.is_empty() { cause.to_owned() } else { format!("{}: {cause}", parts.join(".")) };
-        // The message may quote a value of any size.
-        Error::Invalid(message.chars().take(limits::NAME_BYTES).collect())
-    })
 }
 
 /// A list or map that may be missing or null.

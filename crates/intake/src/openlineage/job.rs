@@ -18,6 +18,7 @@ use super::{
     facets::{Facets, non_empty},
     shared_facets,
 };
+use crate::sql_inference::{self, KnownColumns};
 
 pub fn observe(nodes: &mut Nodes, job: Job, event: Event) -> Result<(Slot, Lineage)> {
     let slot = job_slot(nodes, job.namespace, job.name);
@@ -60,7 +61,8 @@ pub fn observe(nodes: &mut Nodes, job: Job, event: Event) -> Result<(Slot, Linea
     }
 
     if let Some(Sql { query, dialect }) = sql {
-        let sql = super::sql::infer(query.unwrap_or_default(), dialect.as_deref(), nodes, &mut flow);
+        let sql =
+            sql_inference::infer(query.unwrap_or_default(), dialect.as_deref(), nodes, &mut flow, &KnownColumns::new());
         nodes[slot].facts.push((Authority::Event, Fact::Sql(sql)));
     }
 

@@ -7,7 +7,6 @@ mod explicit;
 mod facets;
 mod job;
 mod shared_facets;
-mod sql;
 
 use catchment_model::{
     Error, Result,
@@ -25,7 +24,7 @@ pub fn observe(json: &[u8]) -> Result<Observation> {
     if json.get().starts_with('[') {
         return Err(Error::Invalid("expected one event, not a list; lists go to /api/v1/lineage/batch".into()));
     }
-    let mut event: Event = facets::read("", json)?;
+    let mut event: Event = crate::json::read("", json)?;
     let at = event.event_time;
     let mut nodes = Nodes::default();
     // Events carry no mark of their kind, so their shape decides.

@@ -1,6 +1,7 @@
 //! How things are named: by the systems that hold them, and by Catchment's references.
 
 mod address;
+mod oddrn;
 mod path;
 mod platform;
 mod reference;
@@ -9,6 +10,7 @@ mod titled;
 use std::fmt;
 
 pub use address::Address;
+pub use oddrn::Oddrn;
 pub use path::Path;
 pub use platform::{Layout, Platform};
 pub use reference::Reference;

@@ -63,6 +63,7 @@ impl Platform {
             "postgresql" => "postgres",
             "sqlserver" => "mssql",
             "exa" => "exasol",
+            "mongo" => "mongodb",
             "s3a" | "s3n" => "s3",
             "gcs" => "gs",
             "abfs" => "abfss",

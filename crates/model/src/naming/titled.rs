@@ -2,9 +2,9 @@ use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr};
 use utoipa::ToSchema;
 
-use crate::NodeKind;
+use crate::{NodeKind, connection::SERVICES};
 
-/// A node that Catchment itself holds. People know it by its title; its reference is an id, which the catalog derives
+/// A node that Catchment itself holds, or a part of the service topology. People know it by its title; its reference is an id, which the catalog derives
 /// from all three fields.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Titled {
@@ -25,6 +25,10 @@ pub enum Shelf {
     Scripts,
     #[strum(serialize = "flow")]
     Flows,
+    #[strum(serialize = "service")]
+    Services,
+    #[strum(serialize = "endpoint")]
+    Endpoints,
 }
 
 impl Shelf {
@@ -35,6 +39,8 @@ impl Shelf {
             Self::Exports => "exports",
             Self::Scripts => "scripts",
             Self::Flows => "flows",
+            Self::Services => "services",
+            Self::Endpoints => "endpoints",
         }
     }
 
@@ -43,12 +49,27 @@ impl Shelf {
             Self::Uploads | Self::Exports => NodeKind::File,
             Self::Scripts => NodeKind::Script,
             Self::Flows => NodeKind::Flow,
+            Self::Services => NodeKind::Service,
+            Self::Endpoints => NodeKind::Endpoint,
         }
+    }
+
+    pub fn is_topology(self) -> bool {
+        matches!(self, Self::Services | Self::Endpoints)
     }
 }
 
 impl Titled {
     pub fn new(shelf: Shelf, connection: impl Into<String>, title: impl Into<String>) -> Self {
         Self { shelf, connection: connection.into(), title: title.into() }
+    }
+
+    pub fn service(name: impl Into<String>) -> Self {
+        Self::new(Shelf::Services, SERVICES, name)
+    }
+
+    /// `holder` is the service that answers it or, while that is unknown, the host.
+    pub fn endpoint(holder: &str, operation: &str) -> Self {
+        Self::new(Shelf::Endpoints, SERVICES, format!("{holder} {operation}"))
     }
 }

@@ -2,12 +2,13 @@
 
 mod dbt;
 mod events;
+mod odd;
 mod sources;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use catchment_model::limits::BODY_BYTES;
+use catchment_model::{counted, limits::BODY_BYTES};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
@@ -27,7 +28,7 @@ const BYTES_A_REQUEST: usize = 8 << 20;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// .json and .jsonl files of events, folders of them, or dbt target folders
+    /// .json and .jsonl files of events or ODD payloads, folders of them, or dbt target folders
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// The warehouse that a dbt project builds in
@@ -44,6 +45,7 @@ pub struct Args {
 struct Summary {
     files: usize,
     imported: usize,
+    odd: odd::Summary,
     failures: Vec<Failure>,
     dbt: Vec<catchment_intake::dbt::Summary>,
 }
@@ -82,23 +84,24 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let mut sender = Sender { client, progress, body: Vec::new(), origins: Vec::new(), summary };
     let sent = files.iter().try_for_each(|file| sender.add_file(file)).and_then(|()| sender.send());
     sender.progress.finish_and_clear();
-    let Summary { files, imported, failures, dbt } = &sender.summary;
+    let Summary { files, imported, odd, failures, dbt } = &sender.summary;
     sent.with_context(|| format!("stopped after {imported} events (importing them again is harmless)"))?;
     if args.json {
         println!("{}", serde_json::to_string_pretty(&sender.summary)?);
     } else {
         dbt.iter().for_each(|project| println!("{}", dbt::describe(project)));
         if *files > 0 {
-            println!("Imported {} from {}.", counted(*imported, "event"), counted(*files, "file"));
+            let counts = [(odd.items, "ODD item"), (odd.data_sources, "ODD data source")]
+                .into_iter()
+                .filter(|&(count, _)| count > 0);
+            let counts = (*imported > 0 || odd.is_empty()).then_some((*imported, "event")).into_iter().chain(counts);
+            let counts = Vec::from_iter(counts.map(|(count, noun)| counted(count, noun)));
+            println!("Imported {} from {}.", counts.join(" and "), counted(*files, "file"));
         }
     }
     ensure!(failures.is_empty(), "{} could not be imported; the rest were kept", counted(failures.len(), "event"));
-    ensure!(*imported > 0 || *files == 0, "there are no events in what was given");
+    ensure!(*imported > 0 || !odd.is_empty() || *files == 0, "there are no events in what was given");
     Ok(())
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 impl<'a> Sender<'a> {
@@ -108,6 +111,11 @@ impl<'a> Sender<'a> {
             match event {
                 Ok(event) if event.len() + 2 > BODY_BYTES => {
                     self.fail(file, line, format!("the event is larger than the limit of {} MiB", BODY_BYTES >> 20));
+                }
+                Ok(json) if let Some(shape) = odd::Shape::of(json) => {
+                    if let Err(refusal) = shape.send(&self.client, json, &mut self.summary.odd) {
+                        self.fail(file, line, format!("{refusal:#}"));
+                    }
                 }
                 Ok(event) => {
                     if self.origins.len() >= EVENTS_A_REQUEST || self.body.len() + event.len() > BYTES_A_REQUEST {

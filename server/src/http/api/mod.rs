@@ -6,7 +6,7 @@ mod curation;
 mod files;
 mod harvests;
 mod impact;
-mod my_objects;
+mod odd;
 mod openlineage;
 mod queries;
 mod query_reply;
@@ -15,12 +15,15 @@ mod rows;
 mod scripts;
 mod sql;
 mod targets;
+mod traces;
 
 use axum::{Json, Router, routing::get};
 use catchment_harvest::Harvester;
+pub use odd::{in_odd_words, is_odd};
 pub use openlineage::BatchReply;
 pub use query_reply::QueryReply;
 pub use sql::DbtProject;
+pub use traces::span_encoding;
 use utoipa::{
     OpenApi,
     openapi::{
@@ -30,13 +33,13 @@ use utoipa::{
 };
 use utoipa_axum::{router::OpenApiRouter, routes};
 
-use super::{Problem, sign_in, single_sign_on};
+use super::{Problem, mcp, sign_in, single_sign_on};
 
 #[derive(OpenApi)]
 #[openapi(
     info(title = "Catchment", description = "A data catalog whose lineage nobody draws. What is missing and what is hidden are both 404."),
     security(("token" = [])),
-    components(schemas(Problem, my_objects::EntityRef)),
+    components(schemas(Problem, odd::EntityRef)),
 )]
 struct Document;
 
@@ -48,7 +51,7 @@ pub fn routes(harvester: Harvester) -> Router {
         .merge(openlineage::routes())
         .merge(sql::routes())
         .merge(curation::routes())
-        .merge(my_objects::routes())
+        .merge(odd::reading_routes())
         .merge(administration::routes())
         .merge(audit::routes())
         .merge(sign_in::routes())
@@ -62,6 +65,9 @@ pub fn routes(harvester: Harvester) -> Router {
         .with_state(harvester.engine.clone())
         .merge(harvests::routes())
         .merge(targets::routes())
+        .merge(odd::ingestion_routes())
+        .merge(traces::routes())
+        .merge(mcp::routes(harvester.clone()))
         .with_state(harvester)
         .split_for_parts();
     add_what_all_routes_share(&mut document);

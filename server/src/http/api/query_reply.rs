@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use catchment_model::query::{Form, QueryResult, Report, ResultColumn, Rows, text_of_json};
-use serde::{Deserialize, Serialize};
-use serde_json::value::RawValue;
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::value::{RawValue, to_raw_value};
 use utoipa::ToSchema;
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -43,18 +43,30 @@ impl TryFrom<QueryReply> for QueryResult {
     }
 }
 
+struct Object<'a>(&'a [ResultColumn], Vec<Option<String>>);
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Typed<'a> {
+    Json(&'a RawValue),
+    Text(&'a str),
+}
+
+impl Serialize for Object<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let members = self.0.iter().zip(&self.1);
+        serializer.collect_map(
+            members.map(|(column, value)| (&column.name, value.as_ref().map(|text| typed(text, column.form)))),
+        )
+    }
+}
+
 pub fn objects(columns: &[ResultColumn], values: Vec<Vec<Option<String>>>) -> Vec<Box<RawValue>> {
-    let object = |row: Vec<Option<String>>| {
-        let mut json = serde_json::Serializer::new(Vec::new());
-        let members =
-            columns.iter().zip(row).map(|(column, value)| (&column.name, value.map(|text| typed(text, column.form))));
-        serde::Serializer::collect_map(&mut json, members).and_then(|()| serde_json::from_slice(&json.into_inner()))
-    };
-    values.into_iter().map(object).collect::<Result<_, _>>().expect("every value is JSON")
+    values.into_iter().map(|row| to_raw_value(&Object(columns, row)).expect("every value is JSON")).collect()
 }
 
 /// What JSON has no way to write, such as NaN, becomes text.
-pub fn typed(text: String, form: Form) -> Box<RawValue> {
-    let as_it_is = Some(&text).filter(|_| form != Form::Text).and_then(|json| serde_json::from_str(json).ok());
-    as_it_is.unwrap_or_else(|| serde_json::value::to_raw_value(&text).expect("text is JSON"))
+fn typed(text: &str, form: Form) -> Typed<'_> {
+    let as_it_is = Some(text).filter(|_| form != Form::Text).and_then(|json| serde_json::from_str(json).ok());
+    as_it_is.map_or(Typed::Text(text), Typed::Json)
 }

@@ -9,7 +9,6 @@ use catchment_engine::Engine;
 use catchment_model::{
     capitalised,
     limits::BODY_BYTES,
-    query::Form,
     records::{Adoption, Landed, LandingRequest, StampPath, Stamps, StampsQuery},
     scripts::{Schedule, Script, ScriptEdit},
 };
@@ -18,7 +17,7 @@ use serde_json::value::RawValue;
 use utoipa::ToSchema;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
-use super::query_reply::{objects, typed};
+use super::query_reply::objects;
 use crate::http::{
     body::{self, off_thread},
     extract::{Body, Caller, Query, decode},
@@ -111,7 +110,7 @@ async fn read_stamps(
     let stamped = objects(&rows.columns, rows.values).into_iter().zip(stamps);
     let stamped = stamped.map(|(row, (stamp, path))| StampedRow {
         row,
-        lineage: stamp.map(|json| typed(json, Form::Json)),
+        lineage: stamp.and_then(|json| RawValue::from_string(json).ok()),
         path,
     });
     let (stamped, name): (Vec<_>, _) = (stamped.collect(), table.strip_prefix("ds_").unwrap_or(&table).to_owned());

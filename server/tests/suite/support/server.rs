@@ -100,6 +100,17 @@ impl Server {
         Self::on(store, &[])
     }
 
+    /// Asks the process to end, as a service manager would, and waits until it has.
+    pub fn stop(mut self) -> Store {
+        self.terminate();
+        assert!(self.process.wait().unwrap().success());
+        self.store.clone()
+    }
+
+    pub fn terminate(&self) {
+        assert!(Command::new("kill").arg(self.process.id().to_string()).status().unwrap().success());
+    }
+
     pub fn anonymous(&self) -> Client {
         Client::new(&self.url, None)
     }

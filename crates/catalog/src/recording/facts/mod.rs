@@ -14,7 +14,10 @@ use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 
 use self::book::{Book, Statement};
 pub use self::curated::{profiles_in, set_curated};
-use super::writer::{Writer, first_forbidden};
+use super::{
+    in_bulk,
+    writer::{Writer, first_forbidden},
+};
 use crate::{
     commit::{Author, Commit},
     fault,
@@ -66,8 +69,9 @@ impl Stated {
     }
 
     pub fn start_afresh(&mut self, writer: &Writer) {
-        self.facts.retain(|(_, statement)| statement.writer != writer.id);
-        self.with_past.insert((writer.id, writer.node));
+        if !self.with_past.insert((writer.id, writer.node)) {
+            self.facts.retain(|(_, statement)| statement.writer != writer.id);
+        }
         self.afresh.insert(writer.id, writer.clone());
     }
 
@@ -80,8 +84,10 @@ impl Stated {
 pub async fn reconcile(commit: &mut Commit<'_>, stated: Stated) -> Result<()> {
     let mut book = load(commit, &stated).await?;
     let mut authors: BTreeMap<NodeId, Author> = BTreeMap::new();
-    let restated: BTreeSet<_> = stated.facts.iter().map(|(_, statement)| statement.key()).collect();
-    for (node, key) in book.keys_of(|writer| stated.afresh.contains_key(&writer)) {
+    let withdrawable = book.keys_of(|writer| stated.afresh.contains_key(&writer));
+    let restated = stated.facts.iter().filter(|_| !withdrawable.is_empty()).map(|(_, statement)| statement.key());
+    let restated = BTreeSet::from_iter(restated);
+    for (node, key) in withdrawable {
         let writer = &stated.afresh[&key.writer];
         if !restated.contains(&(node, key.clone())) && first_forbidden(&writer.viewer, &commit.draft, &[node]).is_none()
         {
@@ -104,11 +110,12 @@ pub async fn reconcile(commit: &mut Commit<'_>, stated: Stated) -> Result<()> {
     }
     book.add(open_claims().among(&commit.txn, claim::Column::Node, book.weakened()).await?);
     book.elect();
-    for (node, author) in authors {
-        let names = commit.draft.names(node);
+    let told = in_bulk(authors.keys().map(|&node| commit.draft.names(node)).collect(), |names| {
         let before = Profile::new(names.iter().flat_map(|&name| book.before(name)))?;
-        let after = Profile::new(names.iter().flat_map(|&name| book.after(name)))?;
-        before.changes_to(&after).iter().for_each(|change| commit.log(&author, node, None, change));
+        Ok(before.changes_to(&Profile::new(names.iter().flat_map(|&name| book.after(name)))?))
+    });
+    for ((node, author), changes) in authors.into_iter().zip(told.into_iter().collect::<Result<Vec<_>>>()?) {
+        changes.iter().for_each(|change| commit.log(&author, node, None, change));
     }
     save_all(&commit.txn, book.into_changed_rows()).await
 }

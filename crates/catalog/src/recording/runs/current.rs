@@ -71,7 +71,7 @@ impl Current {
     }
 
     pub fn into_edges(self) -> BTreeMap<Ends, Sighting> {
-        let sighting = |at| Sighting { at, columns: BTreeSet::new() };
+        let sighting = |at| Sighting { at, ..Sighting::default() };
         let mut edges = BTreeMap::new();
         for (target, TargetTallies { mentions, sources, columns }) in self.targets {
             if sources.items.is_empty() && target != self.job {

@@ -1,21 +1,19 @@
 //! A folder of SQL files: definitions in any order, or migrations in the order of their names.
 
+mod first_pass;
 mod scripts;
 
 use std::collections::{BTreeMap, HashMap};
 
 use catchment_model::{
     NodeKind,
-    facts::{Authority, SqlText},
+    facts::{Authority, Column, SqlText},
     harvest::{File, Item, Reading, Unread},
     naming::column_key,
-    sql::{
-        Analysis, ColumnEdge, Diagnostic, DiagnosticKind, Dialect, Output, Position, Statement, StatementKind,
-        TableName,
-    },
+    sql::{ColumnEdge, Diagnostic, Dialect, Output, Position, Statement, StatementKind, TableName},
 };
 
-use self::scripts::Script;
+use self::first_pass::Attempt;
 use super::{
     Setting,
     gathering::{Account, Gathering, identified},
@@ -46,36 +44,35 @@ pub fn read(files: &[File], mut setting: Setting) -> Reading {
     let shapes = Shapes::of(&mut setting);
     let mut files: Vec<&File> = files.iter().collect();
     files.sort_by_key(|file| &file.path);
+    let mut attempts = first_pass::analyse(&files, shapes.clone(), &setting);
     let (mut all, mut unread) = (Vec::new(), Vec::new());
-    for (file, (scripts, cause)) in files.iter().zip(on_every_core(&files, |&file| cut(file, &shapes, &setting))) {
-        all.extend(scripts);
+    for (place, (file, attempt)) in files.iter().zip(&attempts).enumerate() {
+        let cause = attempt.as_ref().map_or(Some("it could not be read as UTF-8 text".into()), Attempt::fault);
         unread.extend(cause.map(|cause| Unread { part: vec![file.path.clone()], cause }));
+        all.extend(attempt.iter().flat_map(|attempt| scripts::cut(place, attempt.text, &attempt.analysis, &shapes)));
     }
     let mut folder = Folder { shapes, tables: BTreeMap::new(), dropped: BTreeMap::new() };
     for wave in scripts::in_waves(&all) {
-        let analyses = on_every_core(&wave, |script| folder.shapes.analyser(&setting).analyse(script.text));
-        wave.into_iter().zip(analyses).for_each(|(script, analysis)| folder.follow(script, analysis));
+        let redone = on_every_core(&wave, |script| {
+            let stands = attempts[script.file].as_ref().is_some_and(|attempt| attempt.stands(&folder.shapes));
+            (!stands).then(|| Attempt::new(script.text, &folder.shapes, &setting))
+        });
+        for (script, redone) in wave.into_iter().zip(redone) {
+            redone
+                .or_else(|| attempts[script.file].take())
+                .into_iter()
+                .for_each(|attempt| folder.follow(&files[script.file].path, attempt));
+        }
     }
     folder.into_reading(&setting, unread)
 }
 
-/// Also gives the first reason why the file was not read whole.
-fn cut<'f>(file: &'f File, shapes: &Shapes, setting: &Setting) -> (Vec<Script<'f>>, Option<String>) {
-    let Some(text) = file.text.as_deref().map(|text| text.trim_start_matches('\u{feff}')) else {
-        return (Vec::new(), Some("it could not be read as UTF-8 text".into()));
-    };
-    let analysis = shapes.analyser(setting).analyse(text);
-    let fault =
-        analysis.diagnostics().find(|problem| matches!(problem.kind, DiagnosticKind::Syntax | DiagnosticKind::Limit));
-    (scripts::cut(&file.path, text, &analysis, shapes), fault.map(ToString::to_string))
-}
-
 impl Folder {
-    fn follow(&mut self, script: &Script, analysis: Analysis) {
+    fn follow(&mut self, file: &str, Attempt { text, analysis, mut columns, .. }: Attempt) {
         let is_one_statement = analysis.statements.len() == 1;
-        for (statement, text) in analysis.statements.iter().zip(scripts::statement_texts(script.text, &analysis)) {
+        for (statement, text) in analysis.statements.iter().zip(scripts::statement_texts(text, &analysis)) {
             for output in statement.outputs.iter().filter(|output| !output.temporary) {
-                self.reshape(script.file, statement, text, output);
+                self.reshape(file, statement, text, output, columns.take());
             }
         }
         // These have the temporary tables bridged, and the script's own alterations applied.
@@ -90,7 +87,15 @@ impl Folder {
         }
     }
 
-    fn reshape(&mut self, file: &str, statement: &Statement, text: &str, output: &Output) {
+    /// `columns` are the output's, if they have been worked out already.
+    fn reshape(
+        &mut self,
+        file: &str,
+        statement: &Statement,
+        text: &str,
+        output: &Output,
+        columns: Option<Vec<Column>>,
+    ) {
         let Some(name) = output.table.clone() else { return };
         let (path, key) = (name.path(), self.shapes.key(&name.path()));
         let blank = || Table {
@@ -122,7 +127,7 @@ impl Folder {
             }
             kind => {
                 if kind.creates() {
-                    self.shapes.set(&path, self.shapes.columns_of(output));
+                    self.shapes.set(&path, columns.unwrap_or_else(|| self.shapes.columns_of(output)));
                     self.tables.remove(&key);
                 }
                 self.tables.entry(key.clone()).or_insert_with(blank).add_statement(statement, text);
@@ -143,19 +148,23 @@ impl Folder {
         let tables: Vec<Table> =
             tables.into_values().filter(|table| setting.patterns.admits(table.name.segments())).collect();
         let dialect = Dialect::of_kind(&setting.kind);
-        let texts = on_every_core(&tables, |table| {
-            (!table.sql.text.is_empty()).then(|| identified(table.sql.clone(), dialect))
-        });
         let mut gathering = Gathering::default();
         let slots: Vec<_> = tables.iter().map(|table| gathering.table(setting, table.name.path())).collect();
-        for ((table, sql), slot) in tables.into_iter().zip(texts).zip(slots) {
+        let mut source_slots = HashMap::new();
+        for source in tables.iter().flat_map(|table| &table.lineage.sources) {
+            source_slots.entry(source).or_insert_with(|| gathering.table(setting, source.path()));
+        }
+        let parts = on_every_core(&tables, |table| {
+            let sql = (!table.sql.text.is_empty()).then(|| identified(table.sql.clone(), dialect));
+            let columns = shapes.get(&table.name.path()).filter(|_| table.is_shaped).unwrap_or_default().to_vec();
+            (sql, columns, sql_lineage::sources(&table.lineage, |source| source_slots[source]))
+        });
+        for ((table, (sql, columns, sources)), slot) in tables.into_iter().zip(parts).zip(slots) {
             let Some(slot) = slot else { continue };
-            let sources = sql_lineage::sources(&table.lineage, |source| gathering.table(setting, source.path()));
             gathering.reading.into.insert(slot, sources);
             if unread.iter().any(|unread| unread.part[0] == table.file) {
                 gathering.reading.partial.insert(slot);
             }
-            let columns = shapes.get(&table.name.path()).filter(|_| table.is_shaped).unwrap_or_default().to_vec();
             let item = Item { kind: table.kind, part: vec![table.file], key: None };
             gathering.describe(slot, Authority::Sql, Account { item, columns, description: None, sql });
         }

@@ -1,23 +1,23 @@
 //! Cuts files into the smallest pieces that can be analysed alone, and orders those so that a table is defined before it
 //! is read.
 
-use std::collections::HashMap;
-
 use catchment_model::sql::{Analysis, Position, Statement, StatementKind, TableName};
+use foldhash::HashMap;
 
 use crate::harvest::shapes::Shapes;
 
 /// One statement, or a whole file whose statements depend on one another.
 pub struct Script<'f> {
-    pub file: &'f str,
+    /// Its file's place among the others.
+    pub file: usize,
     pub text: &'f str,
-    reads: Vec<String>,
-    defines: Vec<String>,
+    pub reads: Vec<String>,
+    pub defines: Vec<String>,
     /// Otherwise, which tables it bears on may show only once their columns are known.
-    only_defines: bool,
+    pub only_defines: bool,
 }
 
-pub fn cut<'f>(file: &'f str, text: &'f str, analysis: &Analysis, shapes: &Shapes) -> Vec<Script<'f>> {
+pub fn cut<'f>(file: usize, text: &'f str, analysis: &Analysis, shapes: &Shapes) -> Vec<Script<'f>> {
     let script = |text: &'f str, statements: &[Statement]| {
         let lasting = statements.iter().flat_map(|statement| &statement.outputs).filter(|output| !output.temporary);
         let defined = lasting.clone().filter(|output| output.kind.creates()).filter_map(|output| output.table.as_ref());
@@ -68,7 +68,7 @@ pub fn in_waves<'s, 'f>(scripts: &'s [Script<'f>]) -> Vec<Vec<&'s Script<'f>>> {
 
 /// The order of the files, but with a table's first definition brought ahead of whatever reads it.
 fn in_order(scripts: &[Script]) -> Vec<usize> {
-    let mut definers = HashMap::new();
+    let mut definers = HashMap::default();
     for (place, script) in scripts.iter().enumerate().rev() {
         definers.extend(script.defines.iter().map(|table| (table, place)));
     }

@@ -1,9 +1,6 @@
 //! Reads the marks out of results: which record was made from which row, and which sequels are still to be run.
 
-use std::{
-    collections::{BTreeSet, HashMap, HashSet},
-    rc::Rc,
-};
+use std::{collections::BTreeSet, rc::Rc};
 
 use catchment_model::limits::TRACE_ROWS;
 use datafusion::{
@@ -15,6 +12,7 @@ use datafusion::{
     },
     common::Result,
 };
+use foldhash::{HashMap, HashMapExt, HashSet};
 
 use super::{
     marking::{Mark, Meaning},
@@ -93,11 +91,11 @@ impl Reader {
 
 impl Errand {
     /// Fills the sequel's bindings, and gives the records that each counts for. None if there is nothing to run it for.
-    pub async fn bind(self) -> Result<Option<Vec<Vec<u32>>>> {
+    pub async fn bind(self) -> Result<Option<Vec<Rc<[u32]>>>> {
         let Some(converter) = self.converter.filter(|_| !self.values.is_empty()) else { return Ok(None) };
         let (rows, records): (Vec<OwnedRow>, Vec<BTreeSet<u32>>) = self.values.into_iter().unzip();
         self.sequel.bindings.fill(converter.convert_rows(rows.iter().map(OwnedRow::row))?).await?;
-        Ok(Some(records.into_iter().map(Vec::from_iter).collect()))
+        Ok(Some(records.into_iter().map(Rc::from_iter).collect()))
     }
 }
 

@@ -5,9 +5,10 @@ mod gathering;
 mod marking;
 mod sequels;
 mod subqueries;
+mod ungrouping;
 mod windows;
 
-use std::{collections::HashMap, sync::Arc};
+use std::{rc::Rc, sync::Arc};
 
 use catchment_model::Error;
 use datafusion::{
@@ -21,6 +22,7 @@ use datafusion::{
     logical_expr::{ExprSchemable, LogicalPlan, LogicalPlanBuilder, utils::disjunction},
     prelude::{Expr, cast, lit},
 };
+use foldhash::{HashMap, HashMapExt};
 use futures_util::TryStreamExt;
 
 use self::{
@@ -29,6 +31,7 @@ use self::{
         Leaf, Mark, Marked, Marker, Meaning, all_columns, column_of, columns_of, leaf_alias, project, with_inputs,
     },
     subqueries::filtered,
+    ungrouping::ungrouped,
 };
 use super::{
     Attempt, Failure, Run,
@@ -36,6 +39,7 @@ use super::{
 };
 use crate::tables::{Entity, StoredTable};
 
+#[derive(Clone, Copy)]
 pub enum Wanted<'a> {
     /// All that the records with these keys were made from.
     Records(&'a [String]),
@@ -85,7 +89,19 @@ impl Run<'_> {
     }
 
     async fn follow(&self, body: LogicalPlan, entity: &Entity, wanted: Wanted<'_>) -> Attempt<Traced> {
-        let Marked { plan, marks } = self.marker()?.mark(&self.prepared(body)?)?;
+        let body = self.prepared(body)?;
+        if let Some((rows, has_groups)) = ungrouped(&body, [&entity.key].into_iter().chain(&entity.title))? {
+            let traced = self.follow_rows(&rows, entity, wanted).await?;
+            // An aggregate without groups makes a record even of no rows.
+            if has_groups || !traced.records.is_empty() {
+                return Ok(traced);
+            }
+        }
+        self.follow_rows(&body, entity, wanted).await
+    }
+
+    async fn follow_rows(&self, body: &LogicalPlan, entity: &Entity, wanted: Wanted<'_>) -> Attempt<Traced> {
+        let Marked { plan, marks } = self.marker()?.mark(body)?;
         let (key, mut links) = (column_of(&plan, &entity.key)?, Links::default());
         let condition = match wanted {
             Wanted::Records(keys) => {
@@ -102,16 +118,17 @@ impl Run<'_> {
         };
         let title = entity.title.as_ref().map_or(Ok(lit(ScalarValue::Null)), |title| column_of(&plan, title))?;
         let texts = [(key, "\0key"), (title, "\0title")].map(|(value, name)| cast(value, DataType::Utf8).alias(name));
-        let (mut records, mut places) = (Vec::new(), HashMap::new());
+        let (mut records, mut places) = (Vec::new(), HashMap::<String, Rc<[u32]>>::new());
         let of_keys = |batch: &RecordBatch| {
             let [keys, titles] = [0, 1].map(|place| batch.column(place).as_string::<i32>());
             let mut record = |key: &str, title: Option<&str>| {
-                *places.entry(key.to_owned()).or_insert_with(|| {
+                places.get(key).cloned().unwrap_or_else(|| {
                     records.push((key.to_owned(), title.map(str::to_owned)));
-                    records.len() as u32 - 1
+                    places.entry(key.to_owned()).or_insert(Rc::from([records.len() as u32 - 1])).clone()
                 })
             };
-            keys.iter().zip(titles).map(|(key, title)| Vec::from_iter(key.map(|key| record(key, title)))).collect()
+            let all = keys.iter().zip(titles).map(|(key, title)| key.map(|key| record(key, title))).collect();
+            (all, matches!(wanted, Wanted::Records(keys) if records.len() < keys.len()))
         };
         let rows = Marked { plan: filtered(plan, condition)?, marks };
         let mut errands = self.read_marks(&rows, texts.into(), of_keys, &mut links).await?;
@@ -120,9 +137,7 @@ impl Run<'_> {
             let Some(records) = errand.bind().await? else { continue };
             let of_bindings = |batch: &RecordBatch| {
                 let numbers = batch.column(0).as_primitive::<UInt32Type>().iter();
-                numbers
-                    .map(|number| number.map(|number| records[number as usize].clone()).unwrap_or_default())
-                    .collect()
+                (numbers.map(|number| Some(records[number? as usize].clone())).collect(), false)
             };
             let number = column_of(&sequel.rows.plan, &sequel.bindings.columns[0])?;
             errands.extend(self.read_marks(&sequel.rows, vec![number], of_bindings, &mut links).await?);
@@ -133,12 +148,13 @@ impl Run<'_> {
         Ok(Traced { records, links: spelt.collect(), is_cut: links.is_cut })
     }
 
-    /// Runs a plan. From its `leading` columns, `records_of` tells which records each row of a batch counts for.
+    /// Runs a plan. From its `leading` columns, `records_of` tells which records each row of a batch counts for,
+    /// and whether any that is wanted is still to come.
     async fn read_marks(
         &self,
         rows: &Marked,
         leading: Vec<Expr>,
-        mut records_of: impl FnMut(&RecordBatch) -> Vec<Vec<u32>>,
+        mut records_of: impl FnMut(&RecordBatch) -> (Vec<Option<Rc<[u32]>>>, bool),
         links: &mut Links,
     ) -> Attempt<Vec<Errand>> {
         let is_wanted = |mark: &&Mark| links.sought.as_ref().is_none_or(|(leaf, _)| mark.may_lead_to(*leaf));
@@ -148,12 +164,15 @@ impl Run<'_> {
         let (mut batches, mut readers) =
             (self.scope().stream(&plan).await?, Vec::from_iter(marks.iter().map(Reader::of)));
         while let Some(batch) = batches.try_next().await? {
-            let records = records_of(&batch);
-            let records: Vec<&[u32]> = records.iter().map(Vec::as_slice).collect();
+            let (records, awaits_more) = records_of(&batch);
+            let records: Vec<&[u32]> = records.iter().map(|records| records.as_deref().unwrap_or_default()).collect();
             for (reader, column) in readers.iter_mut().zip(&batch.columns()[first..]) {
                 if !links.is_cut && !column.is_empty() {
                     reader.read(column, &records, links)?;
                 }
+            }
+            if links.is_cut && !awaits_more {
+                break;
             }
         }
         let errand = |reader| if let Reader::Errand(errand) = reader { Some(errand) } else { None };

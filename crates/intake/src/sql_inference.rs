@@ -1,4 +1,6 @@
-//! Column lineage for events that carry SQL and none of their own.
+//! Column lineage for events and entities that carry SQL and none of their own.
+
+use std::collections::HashMap;
 
 use catchment_model::{
     facts::{Column, Fact, SqlText},
@@ -10,21 +12,25 @@ use catchment_sql::{Analyser, Schemas};
 
 use crate::sql_lineage;
 
-/// The event's datasets, which are the only tables that its SQL is taken to mean.
+/// The columns of datasets that were described elsewhere.
+pub type KnownColumns = HashMap<Name, Vec<Column>>;
+
+/// The report's datasets, which are the only tables that its SQL is taken to mean.
 struct Datasets<'a> {
     nodes: &'a Nodes,
     flow: &'a Flow,
+    known: &'a KnownColumns,
 }
 
 /// Gives column sources to the outputs that lack them, and the SQL with whatever was not understood in it.
-pub fn infer(sql: String, dialect: Option<&str>, nodes: &Nodes, flow: &mut Flow) -> SqlText {
+pub fn infer(sql: String, dialect: Option<&str>, nodes: &Nodes, flow: &mut Flow, known: &KnownColumns) -> SqlText {
     let lacking: Vec<Slot> =
         flow.outputs.iter().filter(|(_, output)| output.column_sources.is_none()).map(|(&slot, _)| slot).collect();
     let Some(Name::Dataset { system: System::At(address), .. }) = lacking.first().map(|&slot| &nodes[slot].name) else {
         return SqlText { text: sql, ..SqlText::default() };
     };
     let dialect = dialect.and_then(|name| name.parse().ok()).unwrap_or_else(|| Dialect::of_kind(&address.kind));
-    let datasets = Datasets { nodes, flow };
+    let datasets = Datasets { nodes, flow, known };
     let analysis = Analyser { schemas: &datasets, ..Analyser::new(dialect) }.analyse(&sql);
     let mut inferred = sql_lineage::edges(&analysis, |table| datasets.find(table));
     // dbt and its like report a bare query, and put its result in their one output.
@@ -44,23 +50,21 @@ pub fn infer(sql: String, dialect: Option<&str>, nodes: &Nodes, flow: &mut Flow)
     sql_lineage::text(&sql, &analysis)
 }
 
+/// Whether the two agree as far as the shorter goes.
+pub fn may_mean(table: &TableName, name: &Name) -> bool {
+    let Name::Dataset { path, .. } = name else { return false };
+    path.segments().iter().rev().zip(table.segments().iter().rev()).all(|(a, b)| a.eq_ignore_ascii_case(b))
+}
+
 fn is_guesswork(analysis: &Analysis) -> bool {
     analysis.diagnostics().any(|diagnostic| diagnostic.kind == DiagnosticKind::AssumedColumns)
 }
 
 impl Datasets<'_> {
-    /// The one dataset whose path and this name agree as far as the shorter goes.
+    /// The one dataset that this name may mean.
     fn find(&self, table: &TableName) -> Option<Slot> {
         let agrees = |&slot: &Slot| {
-            [slot].iter().chain(&self.nodes[slot].same_as).any(|&name| match &self.nodes[name].name {
-                Name::Dataset { path, .. } => path
-                    .segments()
-                    .iter()
-                    .rev()
-                    .zip(table.segments().iter().rev())
-                    .all(|(a, b)| a.eq_ignore_ascii_case(b)),
-                Name::Job { .. } | Name::Titled(_) => false,
-            })
+            [slot].iter().chain(&self.nodes[slot].same_as).any(|&name| may_mean(table, &self.nodes[name].name))
         };
         let mut found = self.flow.inputs.iter().chain(self.flow.outputs.keys()).copied().filter(agrees);
         let first = found.next()?;
@@ -77,8 +81,13 @@ impl Schemas for Datasets<'_> {
                 .iter()
                 .find_map(|(_, fact)| if let Fact::Columns(columns) = fact { Some(columns) } else { None })
         };
-        let columns: &Vec<Column> =
-            self.flow.outputs.get(&slot).and_then(|output| output.columns.as_ref()).or_else(of_input)?;
+        let columns: &Vec<Column> = self
+            .flow
+            .outputs
+            .get(&slot)
+            .and_then(|output| output.columns.as_ref())
+            .or_else(of_input)
+            .or_else(|| self.known.get(&self.nodes[slot].name))?;
         Some(columns.iter().map(|column| column.name.clone()).collect()).filter(|_| !columns.is_empty())
     }
 }

@@ -1,0 +1,2 @@
+mod ingestion;
+mod reading;
