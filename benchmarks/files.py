@@ -15,7 +15,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from serving import Client
+from harness import Client
 
 WORDS = ["garden", "hose", "steel", "organic", "family", "pack", "blue", "harbor", "café", "large"]
 

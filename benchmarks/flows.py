@@ -11,7 +11,7 @@ import sys
 import tempfile
 import time
 
-from serving import server
+from harness import server
 
 ROWS, ROUNDS = 1_000_000, 3
 SOURCE = f"""CREATE TABLE people AS SELECT n AS id, 'Person ' || n AS name, 'P' || (n * 7919 % 99991) || '@Example.com' AS email,

@@ -16,7 +16,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from serving import Json, server
+from harness import Json, server
 
 VIEWS, TABLES, REPEATS = 10_000, 500, 100
 Shapes = dict[str, list[str]]

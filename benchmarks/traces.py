@@ -14,7 +14,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from serving import Client, server
+from harness import Client, server
 
 SERVICES, SPANS_AN_EXPORT, ROUNDS = 40, 512, 100
 # Where each round's own bytes go in a trace id.

@@ -22,7 +22,7 @@ start_postgres() {
   local port
   port="$(free_port)"
   in_cluster initdb --username catchment --auth trust --encoding UTF8 --no-locale --no-sync
-  at_exit "in_cluster pg_ctl --mode immediate stop; rm -rf ${POSTGRES_HOME@Q}"
+  at_exit "POSTGRES_HOME=${POSTGRES_HOME@Q} in_cluster pg_ctl --mode immediate stop; rm -rf ${POSTGRES_HOME@Q}"
   in_cluster pg_ctl --wait --log log --options "-h 127.0.0.1 -p $port -k $POSTGRES_HOME" start
   export POSTGRES_URL="postgres://catchment@127.0.0.1:$port"
 }

@@ -76,6 +76,7 @@ macro_rules! ask_catalog {
 }
 
 ask_catalog! { |catalog, engine, harvester, viewer|
+    "connection-names" => fn list_connection_names() -> Vec<String> { Ok(catalog.connection_names(&viewer)) }
     "connections" => fn list_connections() -> Vec<ConnectionSummary> { catalog.connections(&viewer).await }
     "browse" => fn browse(query: BrowseQuery) -> Listing { catalog.browse(&viewer, &query).await }
     "search" => fn search(query: SearchQuery) -> Hits { catalog.search(&viewer, &query).await }

@@ -78,16 +78,15 @@ impl Catalog {
         }
         let mut revision = Revision::default();
         if head.graph_moment > since.0 {
-            revision = Revision::of_nodes(txn, since).await?;
-            let mut after = 0;
-            while let Some(edges) = Revision::edges(txn, since, after).await? {
-                after = edges.last().map_or(after, |edge| edge.id);
-                revision.edges.extend(edges);
+            let take = |part| match since.0 {
                 // Nobody reads yet during the first load, so it need not hold every row at once.
-                if since.0 == 0 {
-                    self.memory.write().apply(std::mem::take(&mut revision))?;
+                0 => self.memory.write().apply(part),
+                _ => {
+                    revision.absorb(part);
+                    Ok(())
                 }
-            }
+            };
+            Revision::read(txn, since, take).await?;
         }
         self.advance(revision, head)
     }

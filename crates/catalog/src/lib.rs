@@ -20,8 +20,10 @@ mod profile;
 mod querying;
 mod reading;
 mod recording;
+mod retention;
 mod search;
 mod store;
+mod vitals;
 
 use std::{
     ops::Deref,
@@ -38,7 +40,8 @@ pub use impact::ImpactPages;
 use parking_lot::RwLock;
 pub use querying::SqlConnection;
 pub use recording::OwnRows;
-pub use store::{Among, OpenError, ServerLock, save_all};
+pub use retention::is_superseded;
+pub use store::{Among, OpenError, Restoration, ServerLock, Snapshot, save_all};
 
 /// How often a server looks for what another process wrote.
 const FOLLOW_INTERVAL: Duration = Duration::from_millis(200);
@@ -47,6 +50,8 @@ const FOLLOW_INTERVAL: Duration = Duration::from_millis(200);
 /// A read that needs it does not wait.
 const PAUSE: Duration = Duration::from_millis(500);
 const LONGEST_LAG: Duration = Duration::from_secs(10);
+
+const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(2);
 
 /// Where a catalog keeps what it knows.
 #[derive(Clone, Debug)]
@@ -121,7 +126,13 @@ impl Catalog {
                 }
             }
         };
-        tokio::join!(following, deriving);
+        let checkpointing = async {
+            loop {
+                tokio::time::sleep(CHECKPOINT_INTERVAL).await;
+                let _ = self.store.checkpoint().await.map_err(fault::store);
+            }
+        };
+        tokio::join!(following, deriving, checkpointing);
     }
 
     /// For reading the rows that a caller keeps through [`OwnRows`].

@@ -42,6 +42,10 @@ pub fn is_cumulative(aspect: &str) -> bool {
     aspect == "checks"
 }
 
+pub fn may_tell_of_trouble(claim: &claim::Model) -> bool {
+    claim.aspect == "curated:deprecation:" || claim.aspect == "checks" && claim.value.contains(r#""passed":false"#)
+}
+
 impl Profile {
     pub fn new<'a>(claims: impl IntoIterator<Item = &'a claim::Model>) -> Result<Self> {
         let mut claims: Vec<&claim::Model> = claims.into_iter().collect();

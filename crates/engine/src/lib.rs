@@ -8,6 +8,7 @@
 //!
 //! [`Viewer`]: catchment_catalog::Viewer
 
+pub mod backup;
 mod connections;
 mod drawing;
 mod files;
@@ -36,7 +37,7 @@ pub use objects::ObjectsLocation;
 pub use querying::{off_thread, text_literal};
 pub use scripts::{in_words as schedule_in_words, next_run};
 use tokio::sync::Semaphore;
-pub use worker::{WORKER_COMMAND, serve as serve_as_worker};
+pub use worker::{WORKER_COMMAND, resident_bytes, serve as serve_as_worker};
 
 /// What an operator decides about running SQL.
 #[derive(Clone)]
@@ -46,6 +47,8 @@ pub struct Settings {
     pub scratch: PathBuf,
     pub worker_mebibytes: usize,
     pub statement_time: Duration,
+    /// How long runs and calls are kept.
+    pub retention: Duration,
 }
 
 /// A handle on one engine. Clones share it.
@@ -99,7 +102,7 @@ impl Engine {
 
     /// Does the engine's background work. Never returns.
     pub async fn keep_up(&self) {
-        tokio::join!(self.keep_sweeping(), self.keep_to_schedule());
+        tokio::join!(self.keep_sweeping(), self.keep_to_schedule(), self.keep_forgetting());
     }
 }
 

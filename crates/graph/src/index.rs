@@ -55,6 +55,10 @@ impl<N, E> Index<N, E> {
         self.graph.node_count()
     }
 
+    pub fn edge_count(&self) -> usize {
+        self.graph.edge_count()
+    }
+
     pub fn node(&self, id: NodeId) -> &N {
         &self.graph[NodeIndex::from(id)]
     }

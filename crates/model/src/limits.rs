@@ -219,3 +219,8 @@ pub const SPAN_NAME_BYTES: usize = 256;
 pub const SPAN_SQL_BYTES: usize = 64 << 10;
 /// How long a traced edge lasts unseen, unless the server is given another time.
 pub const TRACED_EDGE_DAYS: u32 = 30;
+
+/// How long runs and audited statements are kept, unless the server is given another time.
+pub const RETENTION_DAYS: u32 = 90;
+/// The latest runs of each job or script, which are kept however old they are.
+pub const RUNS_ALWAYS_KEPT: u64 = 10;

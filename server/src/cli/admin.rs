@@ -1,10 +1,18 @@
 //! `catchment admin`: for whoever holds the data directory. A server may be running on it meanwhile.
 
-use anyhow::Context;
-use catchment_catalog::{Catalog, generate_password};
-use catchment_model::access::UserSettings;
+use std::{
+    fs::File,
+    io::{BufReader, BufWriter},
+    path::{Path, PathBuf},
+};
 
-use super::StoreArgs;
+use anyhow::Context;
+use catchment_catalog::{Catalog, ServerLock, generate_password};
+use catchment_engine::backup::{self, Contents};
+use catchment_model::{access::UserSettings, counted};
+use tempfile::NamedTempFile;
+
+use super::{StoreArgs, WholeStoreArgs};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -18,6 +26,18 @@ pub enum Command {
         user: String,
         #[command(flatten)]
         store: StoreArgs,
+    },
+    /// Write the store and its files to one file. The server may be running
+    Backup {
+        file: PathBuf,
+        #[command(flatten)]
+        store: WholeStoreArgs,
+    },
+    /// Load a backup into a new directory, or into an empty database of either kind
+    Restore {
+        file: PathBuf,
+        #[command(flatten)]
+        store: WholeStoreArgs,
     },
 }
 
@@ -44,7 +64,31 @@ impl Command {
                     .await?;
                 println!("{password}");
             }
+            Self::Backup { file, store } => {
+                println!("Wrote {} to {}.", in_words(back_up(&file, store).await?), file.display())
+            }
+            Self::Restore { file, store } => {
+                let (location, objects) = store.locate()?;
+                let backup = File::open(&file).with_context(|| format!("cannot read {}", file.display()))?;
+                let _lock = ServerLock::acquire(&location)?;
+                println!("Restored {}.", in_words(backup::restore(&location, objects, BufReader::new(backup)).await?));
+            }
         }
         Ok(())
     }
+}
+
+/// The file holds password hashes, so only its owner may read it. One of the same name is replaced only by a whole backup.
+async fn back_up(file: &Path, store: WholeStoreArgs) -> anyhow::Result<Contents> {
+    let ((location, objects), unwritten) = (store.locate()?, || format!("cannot write {}", file.display()));
+    let draft =
+        NamedTempFile::new_in(std::path::absolute(file)?.parent().with_context(unwritten)?).with_context(unwritten)?;
+    let contents = backup::back_up(&location, objects, BufWriter::new(&draft)).await?;
+    draft.as_file().sync_all().with_context(unwritten)?;
+    draft.persist(file).with_context(unwritten)?;
+    Ok(contents)
+}
+
+fn in_words(Contents { rows, objects }: Contents) -> String {
+    format!("{} and {}", counted(rows, "row"), counted(objects, "file"))
 }

@@ -5,14 +5,17 @@ mod client;
 mod harvests;
 mod import;
 mod lineage;
+mod logging;
 mod query;
 mod serve;
 mod sql;
 mod upload;
 
-use std::{path::PathBuf, process::ExitCode};
+use std::{io::Write, path::PathBuf, process::ExitCode};
 
+use anyhow::Context;
 use catchment_catalog::Location;
+use catchment_engine::ObjectsLocation;
 
 #[derive(clap::Parser)]
 #[command(name = "catchment", version, about)]
@@ -38,6 +41,8 @@ pub enum Command {
     Diff(harvests::diff::Args),
     /// Print what changed SQL files or a dbt project would break
     Check(harvests::check::Args),
+    /// Print the script that completes these commands in a shell
+    Completions { shell: clap_complete::Shell },
     /// Do a server's jobs. The server starts these itself
     #[command(name = catchment_engine::WORKER_COMMAND, hide = true)]
     Worker,
@@ -56,28 +61,23 @@ impl Command {
             Self::Sql(args) => sql::run(args),
             Self::Query(args) => query::run(args),
             Self::Upload(args) => upload::run(args),
-            Self::Worker => start_logging().and_then(|()| Ok(catchment_engine::serve_as_worker()?)),
+            Self::Completions { shell } => completions(shell),
+            Self::Worker => logging::start().and_then(|()| Ok(catchment_engine::serve_as_worker()?)),
         };
         done.map(|()| ExitCode::SUCCESS)
     }
 }
 
-fn on_runtime(work: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
-    start_logging()?;
-    // Rendering a page nests deeply in the dev profile.
-    tokio::runtime::Builder::new_multi_thread().thread_stack_size(8 << 20).enable_all().build()?.block_on(work)
+fn completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut <Command as clap::CommandFactory>::command(), "catchment", &mut script);
+    Ok(std::io::stdout().write_all(&script)?)
 }
 
-fn start_logging() -> anyhow::Result<()> {
-    let is_terminal = std::io::IsTerminal::is_terminal(&std::io::stderr());
-    let quiet_libraries = tracing_subscriber::filter::Targets::new()
-        .with_default(tracing::Level::WARN)
-        .with_target("catchment", tracing::Level::INFO);
-    let logger = tracing_subscriber::fmt().with_writer(std::io::stderr).with_ansi(is_terminal).finish();
-    Ok(tracing::subscriber::set_global_default(tracing_subscriber::layer::SubscriberExt::with(
-        logger,
-        quiet_libraries,
-    ))?)
+fn on_runtime(work: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
+    logging::start()?;
+    // Rendering a page nests deeply in the dev profile.
+    tokio::runtime::Builder::new_multi_thread().thread_stack_size(8 << 20).enable_all().build()?.block_on(work)
 }
 
 #[derive(clap::Args)]
@@ -88,6 +88,26 @@ pub struct StoreArgs {
     /// Keep the store in this database, such as postgres://user@host/catchment
     #[arg(long, value_name = "URL", env = "CATCHMENT_DATABASE", hide_env_values = true)]
     database: Option<String>,
+}
+
+/// A store, and its files.
+#[derive(clap::Args)]
+pub struct WholeStoreArgs {
+    #[command(flatten)]
+    store: StoreArgs,
+    /// Keep embedded tables and files in this directory, or at s3://bucket/prefix [default: objects, in --data]
+    #[arg(long, value_name = "PLACE", env = "CATCHMENT_OBJECTS")]
+    objects: Option<String>,
+}
+
+impl WholeStoreArgs {
+    fn locate(self) -> anyhow::Result<(Location, ObjectsLocation)> {
+        let in_data = ObjectsLocation::Directory(self.store.data.join("objects"));
+        Ok((
+            self.store.into(),
+            self.objects.as_deref().map_or(Ok(in_data), ObjectsLocation::parse).context("--objects")?,
+        ))
+    }
 }
 
 impl From<StoreArgs> for Location {

@@ -4,13 +4,13 @@ use std::{net::SocketAddr, time::Duration};
 
 use anyhow::Context;
 use axum::serve::ListenerExt;
-use catchment_catalog::{Catalog, Location, ServerLock};
-use catchment_engine::{Engine, ObjectsLocation, Settings};
+use catchment_catalog::{Catalog, ServerLock};
+use catchment_engine::{Engine, Settings};
 use catchment_harvest::Harvester;
-use catchment_model::limits::{STATEMENT_SECONDS, TRACED_EDGE_DAYS, WORKER_MEBIBYTES};
+use catchment_model::limits::{RETENTION_DAYS, STATEMENT_SECONDS, TRACED_EDGE_DAYS, WORKER_MEBIBYTES};
 use tokio::{net::TcpListener, signal};
 
-use super::StoreArgs;
+use super::WholeStoreArgs;
 use crate::{demo, http};
 
 /// How long requests under way get to finish once the server is told to stop.
@@ -20,37 +20,37 @@ const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    store: StoreArgs,
+    store: WholeStoreArgs,
     /// The address to listen on. Port 0 picks a free one
     #[arg(long, value_name = "ADDR", env = "CATCHMENT_LISTEN", default_value = "127.0.0.1:3000")]
     listen: String,
     /// Fill an empty store with a sample company, and print sign-ins for it
     #[arg(long)]
     demo: bool,
-    /// Keep embedded tables and files in this directory, or at s3://bucket/prefix [default: objects, in --data]
-    #[arg(long, value_name = "PLACE", env = "CATCHMENT_OBJECTS")]
-    objects: Option<String>,
     /// The memory that each worker process may use
     #[arg(long, value_name = "MIB", env = "CATCHMENT_WORKER_MEMORY", default_value_t = WORKER_MEBIBYTES as u32, value_parser = clap::value_parser!(u32).range(256..))]
     worker_memory: u32,
     /// How long a SQL statement may take
     #[arg(long, value_name = "SECONDS", env = "CATCHMENT_STATEMENT_TIMEOUT", default_value_t = STATEMENT_SECONDS as u32, value_parser = clap::value_parser!(u32).range(1..))]
     statement_timeout: u32,
+    /// How long runs and audited statements are kept, but for those that an edge rests on
+    #[arg(long, value_name = "DAYS", env = "CATCHMENT_RETENTION_DAYS", default_value_t = RETENTION_DAYS, value_parser = clap::value_parser!(u32).range(1..=36_500))]
+    retention_days: u32,
     /// How long an edge that traces showed lasts unseen
     #[arg(long, value_name = "DAYS", env = "CATCHMENT_TRACED_EDGE_DAYS", default_value_t = TRACED_EDGE_DAYS, value_parser = clap::value_parser!(u32).range(1..=36_500))]
     traced_edge_days: u32,
 }
 
 pub async fn run(args: Args) -> anyhow::Result<()> {
-    let location = Location::from(args.store);
+    let (location, objects) = args.store.locate()?;
     let _lock = ServerLock::acquire(&location)?;
     let listener = TcpListener::bind(&args.listen).await;
     let listener =
         listener.with_context(|| format!("cannot listen on {}; choose another address with --listen", args.listen))?;
     let catalog = Catalog::open(&location).await?;
-    let in_data = ObjectsLocation::Directory(location.data.join("objects"));
     let settings = Settings {
-        objects: args.objects.as_deref().map_or(Ok(in_data), ObjectsLocation::parse).context("--objects")?,
+        objects,
+        retention: DAY * args.retention_days,
         scratch: location.data.join("scratch"),
         worker_mebibytes: args.worker_memory as usize,
         statement_time: Duration::from_secs(args.statement_timeout.into()),

@@ -29,11 +29,13 @@ pub fn is_asset(path: &str) -> bool {
 }
 
 async fn serve(uri: Uri, headers: HeaderMap) -> Response {
-    let Some(file) = Site::get(&uri.path()[1..]) else {
+    // Leptos asks for this name where .cargo/config.toml is not read, as in `cargo install --git`.
+    let path = uri.path()[1..].replace("_bg.wasm", ".wasm");
+    let Some(file) = Site::get(&path) else {
         return Problem::new(StatusCode::NOT_FOUND, "there is no such file in this build").into_response();
     };
     let kind = [(header::CONTENT_TYPE, file.metadata.mimetype().to_owned())];
-    let (coding, file) = packed(&uri.path()[1..], &headers).map_or((None, file), |(coding, file)| (Some(coding), file));
+    let (coding, file) = packed(&path, &headers).map_or((None, file), |(coding, file)| (Some(coding), file));
     let hash = file.metadata.sha256_hash();
     let version = format!("W/\"{:x}\"", u128::from_le_bytes(std::array::from_fn(|place| hash[place])));
     let is_cached = headers.get(header::IF_NONE_MATCH).is_some_and(|cached| *cached == version);

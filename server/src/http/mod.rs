@@ -8,6 +8,7 @@ mod download;
 mod extract;
 mod guard;
 mod mcp;
+mod metrics;
 mod portal;
 mod problem;
 mod sign_in;
@@ -27,6 +28,7 @@ pub fn router(harvester: Harvester) -> Router {
         .merge(pages.layer(CompressionLayer::new().quality(CompressionLevel::Precise(3))))
         .method_not_allowed_fallback(problem::wrong_method)
         .layer((
+            middleware::from_fn(metrics::measure),
             middleware::from_fn(problem::reword),
             CatchPanicLayer::custom(problem::panicked),
             middleware::from_fn_with_state(harvester.engine.catalog.clone(), guard::guard),

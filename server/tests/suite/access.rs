@@ -29,7 +29,7 @@ fn nothing_but_health_and_sign_in_is_anonymous() {
             for (method, operation) in methods.as_object().unwrap() {
                 if operation["security"] == json!([{}]) {
                     assert!(
-                        path == "/healthz" || path == "/setup" || path.starts_with("/sign-"),
+                        ["/healthz", "/actuator/health", "/setup"].contains(&&**path) || path.starts_with("/sign-"),
                         "{path} is anonymous"
                     );
                     continue;

@@ -22,7 +22,7 @@ fn run_client(server: &Server, script: &str, arguments: &[&str]) -> String {
         .envs([("OPENLINEAGE__TRANSPORT__AUTH__TYPE", "api_key"), ("OPENLINEAGE__TRANSPORT__AUTH__APIKEY", token)])
         .output()
         .unwrap();
-    assert!(output.status.success(), "{}", text(&output.stderr));
+    assert!(output.status.success(), "{}{}", text(&output.stdout), text(&output.stderr));
     text(&output.stdout)
 }
 
@@ -76,4 +76,10 @@ fn the_otlp_exporter_traces() {
         &["orders > orders PUT /orders/<id> × 3", "orders > orders × 3", "orders PUT /orders/<id> > web × 3"],
     );
     assert_eq!(server.fetch(&table("orders"))["upstream"][0]["source"], server.service("orders"));
+}
+
+#[test]
+#[ignore = "needs schemathesis"]
+fn no_generated_request_breaks_the_server_or_its_document() {
+    run_client(&Server::on(Store::new(), &["--demo"]), "generated_requests.py", &[]);
 }

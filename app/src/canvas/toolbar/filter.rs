@@ -33,7 +33,7 @@ pub fn FilterMenu() -> impl IntoView {
             move |()| {
                 let owners = owners.clone();
                 async {
-                    let connections = Vec::from_iter(api::list_connections().await?.into_iter().map(|one| one.name));
+                    let connections = api::list_connection_names().await?;
                     Ok((
                         connections,
                         Vec::from_iter(api::list_labels(owners).await?.labels.into_iter().map(|one| one.name)),

@@ -9,7 +9,7 @@ use crate::{
 };
 
 pub const FILTERS: [&str; 8] = ["kind", "connection", "owner", "tag", "term", "domain", "upstream", "downstream"];
-const KINDS: [NodeKind; 7] = [
+const KINDS: [NodeKind; 11] = [
     NodeKind::Table,
     NodeKind::View,
     NodeKind::File,
@@ -17,6 +17,10 @@ const KINDS: [NodeKind; 7] = [
     NodeKind::Job,
     NodeKind::Dashboard,
     NodeKind::MlModel,
+    NodeKind::Service,
+    NodeKind::Endpoint,
+    NodeKind::QualityTest,
+    NodeKind::Group,
 ];
 
 #[component]
@@ -36,7 +40,7 @@ pub fn Filters() -> impl IntoView {
             {kind.map(|kind| view! { <Suggestions kind /> })}
         }
     };
-    let connections = Resource::new(|| (), |()| api::list_connections());
+    let connections = Resource::new(|| (), |()| api::list_connection_names());
     view! {
         <Form action="/search" attr:aria-label="Filters" attr:class="card flex flex-col gap-2.5 p-4 text-xs">
             <input type="hidden" name="q" value=asked />
@@ -50,7 +54,7 @@ pub fn Filters() -> impl IntoView {
                 move |all| choice(
                     "Connection",
                     "connection",
-                    all.into_iter().map(|one| (one.name.clone(), one.name)).collect(),
+                    all.into_iter().map(|name| (name.clone(), name)).collect(),
                 ),
             )}
             {text("Owner", "owner")}

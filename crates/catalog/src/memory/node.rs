@@ -17,6 +17,8 @@ pub struct Node {
     pub key: NodeKey,
     /// Its name is not the one in its reference.
     has_title: bool,
+    /// It has at some time failed a check or been deprecated. Only such a node's claims can tell of trouble.
+    pub is_flagged: bool,
     pub created_at: Timestamp,
     pub written: Option<Written>,
     pub rhythm: Rhythm,
@@ -100,6 +102,7 @@ impl Node {
             connection,
             key,
             has_title: false,
+            is_flagged: false,
             created_at,
             written: None,
             rhythm: Rhythm::default(),
@@ -143,6 +146,7 @@ impl Node {
             written: row.written_at.map(|at| Written { at: Timestamp(at), by: row.written_by.map(NodeId::from) }),
             rhythm: row.write_hours.as_deref().map(fault::from_json).transpose()?.unwrap_or_default(),
             outcome: row.ran_at.map(|at| Outcome { at: Timestamp(at), failed: row.run_failed }),
+            is_flagged: row.is_flagged,
             seen_at: row.seen_at.map(Timestamp),
             retired_at: row.retired_at.map(Timestamp),
             ..named
@@ -163,6 +167,7 @@ impl Node {
             write_hours: (!self.rhythm.is_empty()).then(|| fault::to_json(&self.rhythm)),
             ran_at: self.outcome.map(|outcome| outcome.at.0),
             run_failed: self.outcome.is_some_and(|outcome| outcome.failed),
+            is_flagged: self.is_flagged,
             seen_at: self.seen_at.map(|at| at.0),
             retired_at: self.retired_at.map(|at| at.0),
             revised: revised.0,

@@ -31,6 +31,19 @@ impl Catalog {
         .await
     }
 
+    /// The same connections, without the work of counting what they hold.
+    pub fn connection_names(&self, viewer: &Viewer) -> Vec<String> {
+        let mut names: Vec<String> = self.see(viewer, None, |sight| {
+            let principals = sight.memory.connections.all().iter().filter(|connection| connection.joined_to.is_none());
+            principals
+                .filter(|connection| sight.knows(connection))
+                .map(|connection| connection.name.to_string())
+                .collect()
+        });
+        names.sort_by_cached_key(|name| name.to_lowercase());
+        names
+    }
+
     pub async fn browse(&self, viewer: &Viewer, query: &BrowseQuery) -> Result<Listing> {
         let (offset, size) = (query.offset.unwrap_or(0) as usize, page_size(query.limit)?);
         let (asker, asked) = (viewer.clone(), query.clone());
@@ -63,17 +76,23 @@ impl Sight<'_> {
         nodes.filter(|&id| self.is_present(id))
     }
 
+    /// A glob over paths, such as `*/public.*`, must not reveal connections where it finds nothing.
+    fn knows(&self, connection: &Connection) -> bool {
+        let (connections, id) = (&self.memory.connections, connection.id);
+        self.reach.covers_whole(connections, id)
+            || self.reach.covers_some(connections, id) && self.present(connection).next().is_some()
+    }
+
     fn summary(&self, connection: &Connection) -> Option<ConnectionSummary> {
         let connections = &self.memory.connections;
-        if connection.joined_to.is_some() || !self.reach.covers_some(connections, connection.id) {
+        if connection.joined_to.is_some() || !self.knows(connection) {
             return None;
         }
         let (mut datasets, mut jobs) = (0, 0);
         for id in self.present(connection) {
             *(if self.node(id).link.kind.is_process() { &mut jobs } else { &mut datasets }) += 1;
         }
-        // A glob over paths, such as `*/public.*`, must not reveal connections where it finds nothing.
-        (datasets + jobs > 0 || self.reach.covers_whole(connections, connection.id)).then(|| ConnectionSummary {
+        Some(ConnectionSummary {
             name: connection.name.to_string(),
             kind: connection.kind.clone(),
             addresses: connection.addresses.iter().map(ToString::to_string).collect(),
@@ -85,10 +104,8 @@ impl Sight<'_> {
 
     pub fn connection(&self, name: &str) -> Result<&Connection> {
         let connections = &self.memory.connections;
-        let is_known = |connection: &&Connection| {
-            self.reach.covers_whole(connections, connection.id) || self.present(connection).next().is_some()
-        };
-        let connection = connections.named(name).map(|named| connections.principal(named.id)).filter(is_known);
+        let connection =
+            connections.named(name).map(|named| connections.principal(named.id)).filter(|known| self.knows(known));
         connection.ok_or_else(|| Error::NotFound(format!("connection {name:?}")))
     }
 

@@ -1,14 +1,15 @@
 //! What is failing, late or on its way out. Only deprecation has a history: the rest is known for the present alone.
 
-use catchment_graph::NodeId;
+use catchment_graph::{NodeId, Reached, Traversal};
 use catchment_model::{
     NodeKind, Result, Timestamp,
     health::{Health, HealthQuery, Trouble, Troubled},
     limits::{EDGE_STALE_AFTER, HEALTH_NODES},
-    lineage::{Side, WriterKind},
+    lineage::{Direction, Side, WriterKind},
 };
+use foldhash::HashMap;
 
-use super::{Attribution, Course, Place, Sight};
+use super::{Attribution, Sight};
 use crate::{Catalog, Viewer, profile::Profile};
 
 impl Catalog {
@@ -16,21 +17,22 @@ impl Catalog {
         let (id, _) = self.locate(viewer, None, &query.reference)?;
         let viewer = viewer.clone();
         self.apart(async move |catalog| {
-            let course = Course::of_nodes(&viewer, None, Some(id));
-            let spread = catalog.spread(course, Side::Upstream, vec![Place::whole(id)], u32::MAX, HEALTH_NODES).await?;
-            let nodes: Vec<NodeId> = spread.steps.iter().map(|step| step.place.node).collect();
-            let profiles = catalog.brief_profiles(&nodes, None).await?;
+            let (reached, flagged, truncated) = catalog.see(&viewer, None, |sight| {
+                let (reached, truncated) = sight.upstream_of(id);
+                let is_flagged = |id: &NodeId| sight.names(id).iter().any(|&name| sight.node(name).is_flagged);
+                let flagged = Vec::from_iter(reached.iter().map(|node| node.key).filter(is_flagged));
+                (reached, flagged, truncated)
+            });
+            let profiles =
+                HashMap::from_iter(flagged.iter().copied().zip(catalog.brief_profiles(&flagged, None).await?));
+            let sound = Profile::default();
             Ok(catalog.see(&viewer, None, |sight| {
-                let mut all = spread.steps.iter().zip(&profiles).map(|(step, profile)| Troubled {
-                    link: sight.node(step.place.node).link.clone(),
-                    hops: step.hops,
-                    troubles: sight.troubles(step.place.node, profile),
+                let troubles = |id| sight.troubles(id, profiles.get(&id).unwrap_or(&sound));
+                let upstream = reached.iter().skip(1).filter_map(|&Reached { key, depth, .. }| {
+                    let troubles = Some(troubles(key)).filter(|troubles| !troubles.is_empty())?;
+                    Some(Troubled { link: sight.node(key).link.clone(), hops: depth, troubles })
                 });
-                Health {
-                    troubles: all.next().map(|own| own.troubles).unwrap_or_default(),
-                    upstream: all.filter(|node| !node.troubles.is_empty()).collect(),
-                    truncated: spread.truncated,
-                }
+                Health { troubles: troubles(id), upstream: upstream.collect(), truncated }
             }))
         })
         .await
@@ -38,6 +40,23 @@ impl Catalog {
 }
 
 impl Sight<'_> {
+    /// The node and all that it is made from, nearest first; and whether the limit left any out.
+    fn upstream_of(&self, root: NodeId) -> (Vec<Reached<NodeId>>, bool) {
+        let mut traversal = Traversal::new(vec![root], Direction::Upstream, u32::MAX, HEALTH_NODES);
+        while let Some(level) = traversal.next_level() {
+            for near in &level.nodes {
+                let claims = self.claims_now(near, level.side, *near == root);
+                traversal.cross(
+                    &level,
+                    near,
+                    claims.filter_map(|(far, claim)| Some((self.far_end(*near, level.side, far, claim)?, ()))),
+                );
+            }
+        }
+        let (reached, _, left_out) = traversal.finish();
+        (reached, left_out > 0)
+    }
+
     pub fn troubles(&self, id: NodeId, profile: &Profile) -> Vec<Trouble> {
         let deprecated = profile.notes.deprecation.as_ref().map(|_| Trouble::Deprecated);
         if self.as_of.is_some() {

@@ -15,6 +15,7 @@ use catchment_model::{
 use super::{
     edges::{self, Statement},
     facts::{self, Stated},
+    in_bulk,
     lifecycle::{self, Unsettled},
     members::Memberships,
     runs::{self, JobNews, RunRecord},
@@ -92,7 +93,7 @@ impl Batch {
                         self.sequels.push(Sequel::Emptied { by: writer.clone(), table: id(target) });
                     }
                 }
-                let into = into.into_iter().map(|(target, sources)| (id(target), sources.map(id)));
+                let into = in_bulk(Vec::from_iter(into), |(target, sources)| (id(target), sources.map(id))).into_iter();
                 self.statement(&writer).add(&writer, at, into, replaces);
             }
             Lineage::Calls { source, target, count } => {

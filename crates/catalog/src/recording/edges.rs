@@ -22,7 +22,7 @@ use crate::{
     commit::Commit,
     fault,
     store::{
-        Among, OPEN, save_all,
+        Among, OPEN, save_all, save_each,
         tables::{column_edge, edge, expression},
     },
 };
@@ -83,8 +83,12 @@ impl Statement {
             for source in sources.nodes.into_iter().chain(sources.columns.iter().map(|column| column.source)) {
                 self.edges.entry((source, target)).or_default().at = at;
             }
-            for column in sources.columns {
-                self.edges.entry((column.source, target)).or_default().columns.insert(column);
+            // They are in order of their sources, and a set is far quicker to make from what is in order.
+            let mut columns = sources.columns.into_iter().peekable();
+            while let Some(source) = columns.peek().map(|column| column.source) {
+                let mut own =
+                    BTreeSet::from_iter(std::iter::from_fn(|| columns.next_if(|column| column.source == source)));
+                self.edges.entry((source, target)).or_default().columns.append(&mut own);
             }
         }
     }
@@ -199,7 +203,7 @@ async fn refine(commit: &mut Commit<'_>, refinements: Vec<Refinement>) -> Result
         began.retain(|row| !kept.contains(&identity(row)));
         (edge, writer, began, ended, texts)
     });
-    let (mut rows, mut expressions) = (Vec::with_capacity(compared.len()), BTreeMap::new());
+    let (mut rows, mut expressions) = (Vec::new(), BTreeMap::new());
     for (edge, writer, mut began, mut ended, texts) in compared {
         if let Some(writer) = writer.filter(|_| began.len() + ended.len() > 0) {
             let change = Change::ColumnLineage { began: began.len() as u32, ended: ended.len() as u32 };
@@ -207,12 +211,12 @@ async fn refine(commit: &mut Commit<'_>, refinements: Vec<Refinement>) -> Result
         }
         began.iter_mut().for_each(|row| row.id = commit.next_row());
         ended.iter_mut().for_each(|row| row.ended = moment);
-        rows.extend(began.into_iter().chain(ended));
+        rows.extend([began, ended]);
         expressions.extend(texts);
     }
     save_all(&commit.txn, expressions.into_iter().map(|(hash, text)| expression::Model { hash, text }).collect())
         .await?;
-    save_all(&commit.txn, rows).await
+    save_each(&commit.txn, rows.into_iter().flatten()).await
 }
 
 fn column_row(

@@ -29,7 +29,7 @@ struct Request {
 
 impl Catalog {
     pub(super) async fn enqueue(&self, viewer: &Viewer, observations: Vec<Observation>) -> Result<Vec<Result<()>>> {
-        if self.queue.0.lock().waiting.len() >= QUEUED_WRITES {
+        if self.queue.length() >= QUEUED_WRITES {
             return Err(Error::Unavailable(format!("{QUEUED_WRITES} writes are already waiting; try again shortly")));
         }
         let mut outcomes = Vec::with_capacity(observations.len());
@@ -72,6 +72,10 @@ impl Catalog {
 }
 
 impl Queue {
+    pub fn length(&self) -> usize {
+        self.0.lock().waiting.len()
+    }
+
     fn next_group(&self) -> Option<Vec<Request>> {
         let mut line = self.0.lock();
         let (mut group, mut size) = (Vec::new(), 0);

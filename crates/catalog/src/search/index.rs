@@ -20,12 +20,12 @@ use crate::profile::Profile;
 /// The least that tantivy accepts.
 const WRITER_MEMORY: usize = 15_000_000;
 /// Raised whenever nodes are indexed differently, which rebuilds the index.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 
 #[derive(Clone, Copy)]
 pub struct Fields {
     id: Field,
-    /// The whole name as one word.
+    /// The whole name as one word, so that `orderitems` finds `order_items`.
     pub exact: Field,
     pub name: Field,
     pub place: Field,
@@ -78,7 +78,9 @@ impl Index {
         document.add_text(exact, words(own_name).concat());
         document.add_text(name, of_name(own_name));
         document.add_text(place, words(whereabouts).join(" "));
-        profile.columns.iter().for_each(|column| document.add_text(columns, of_name(&column.name)));
+        for column in &profile.columns {
+            document.add_text(columns, format!("{} {}", of_name(&column.name), words(&column.name).concat()));
+        }
         for passage in [&profile.notes].into_iter().chain(profile.column_notes.values()).flat_map(passages) {
             document.add_text(text, words(passage).join(" "));
         }

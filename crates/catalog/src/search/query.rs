@@ -1,9 +1,14 @@
 //! Turns words into a query. Scores are fixed by where and how well a word matches, and owe nothing to the rest of the
 //! catalog, so they cannot tell of what is hidden.
 
+use std::ops::Bound::Excluded;
+
 use tantivy::{
     Score, Term,
-    query::{BooleanQuery, ConstScoreQuery, DisjunctionMaxQuery, FuzzyTermQuery, Occur, Query, TermQuery},
+    query::{
+        BooleanQuery, ConstScoreQuery, DisjunctionMaxQuery, FuzzyTermQuery, InvertedIndexRangeQuery, Occur, Query,
+        TermQuery,
+    },
     schema::{Field, IndexRecordOption},
 };
 
@@ -19,7 +24,10 @@ const LONGEST_LOOSE_WORD: usize = 40;
 pub fn query(fields: Fields, words: &[String], forgive_typos: bool) -> Box<dyn Query> {
     let weighted = [(fields.name, 10.0), (fields.place, 4.0), (fields.columns, 3.0), (fields.text, 2.0)];
     let anywhere = |word: &String| -> (Occur, Box<dyn Query>) {
-        let ways = weighted.iter().flat_map(|&(field, weight)| ways(field, weight, word, forgive_typos));
+        let ways = weighted.iter().flat_map(|&(field, weight)| ways(field, weight, word, true, forgive_typos));
+        // Every name is a word of its own there, so a common beginning has very many endings to read.
+        let ways =
+            ways.chain(self::ways(fields.exact, weighted[0].1, word, words.len() == 1 || forgive_typos, forgive_typos));
         (Occur::Must, Box::new(DisjunctionMaxQuery::new(ways.collect())))
     };
     let every_word = BooleanQuery::new(words.iter().map(anywhere).collect());
@@ -27,12 +35,13 @@ pub fn query(fields: Fields, words: &[String], forgive_typos: bool) -> Box<dyn Q
     Box::new(BooleanQuery::union(vec![Box::new(every_word), scored(whole_name, WHOLE_NAME)]))
 }
 
-fn ways(field: Field, weight: Score, word: &str, forgive_typos: bool) -> Vec<Box<dyn Query>> {
+fn ways(field: Field, weight: Score, word: &str, as_prefix: bool, forgive_typos: bool) -> Vec<Box<dyn Query>> {
     let term = || Term::from_field_text(field, word);
     let mut ways = vec![scored(TermQuery::new(term(), IndexRecordOption::Basic), weight)];
     let length = word.chars().count();
-    if length <= LONGEST_LOOSE_WORD {
-        ways.push(scored(FuzzyTermQuery::new_prefix(term(), 0, true), weight * PREFIX_SHARE));
+    if as_prefix {
+        let last = Term::from_field_text(field, &format!("{word}{}", char::MAX));
+        ways.push(scored(InvertedIndexRangeQuery::new(Excluded(term()), Excluded(last)), weight * PREFIX_SHARE));
     }
     // A number that is nearly right is another number.
     if forgive_typos && (4..=LONGEST_LOOSE_WORD).contains(&length) && !word.chars().all(char::is_numeric) {

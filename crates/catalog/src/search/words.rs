@@ -26,12 +26,10 @@ fn is_unspaced(letter: char) -> bool {
     matches!(letter, '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}')
 }
 
-/// What finds a name, separated by spaces: its words, the numbers that end them, and all of them run together, so that
-/// `2024` finds `sales2024` and `orderitems` finds `order_items`.
+/// What finds a name, separated by spaces: its words and the numbers that end them, so that `2024` finds `sales2024`.
 pub fn of_name(name: &str) -> String {
     let words = words(name);
     let numbers = words.iter().map(|word| word.trim_start_matches(char::is_alphabetic));
-    let together = words.concat();
-    let all: BTreeSet<&str> = words.iter().map(String::as_str).chain(numbers).chain([&*together]).collect();
+    let all: BTreeSet<&str> = words.iter().map(String::as_str).chain(numbers).collect();
     Vec::from_iter(all).join(" ")
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use catchment_model::Result;
-use futures_util::{StreamExt, stream::FuturesUnordered};
+use futures_util::future::join;
 use sea_orm::{
     ActiveModelTrait, ColumnTrait, ConnectionTrait, EntityTrait, IdenStatic, IntoActiveModel, Iterable, ModelTrait,
     PrimaryKeyToColumn, QueryFilter, QueryTrait, Select, Statement, Value, sea_query::OnConflict,
@@ -13,11 +13,19 @@ use crate::fault;
 
 /// Every full statement has the same text, so the database prepares it once.
 const ROWS_A_STATEMENT: usize = 128;
-const STATEMENTS_UNDER_WAY: usize = 2;
 pub const KEYS_A_QUERY: usize = 1_000;
 
 /// Inserts rows, replacing any with the same primary key. No two of them may share one.
 pub async fn save_all<M, E>(db: &impl ConnectionTrait, rows: Vec<M>) -> Result<()>
+where
+    M: ModelTrait<Entity = E> + IntoActiveModel<E::ActiveModel>,
+    E: EntityTrait<Model = M>,
+{
+    save_each(db, rows.into_iter()).await
+}
+
+/// The same, for more rows than are worth gathering first.
+pub async fn save_each<M, E>(db: &impl ConnectionTrait, rows: impl Iterator<Item = M>) -> Result<()>
 where
     M: ModelTrait<Entity = E> + IntoActiveModel<E::ActiveModel>,
     E: EntityTrait<Model = M>,
@@ -31,7 +39,7 @@ where
     } else {
         on_conflict.update_columns(others);
     }
-    let (backend, mut rows) = (db.get_database_backend(), rows.into_iter().map(M::into_active_model));
+    let (backend, mut rows) = (db.get_database_backend(), rows.map(M::into_active_model));
     let mut full_text: Option<String> = None;
     let mut statement = |chunk: Vec<E::ActiveModel>| match full_text.clone().filter(|_| chunk.len() == ROWS_A_STATEMENT)
     {
@@ -47,18 +55,16 @@ where
             statement
         }
     };
-    // One statement is put together while the database works on the one before.
-    let mut under_way = FuturesUnordered::new();
-    let mut outcome = Ok(());
-    loop {
-        while outcome.is_ok() && rows.len() > 0 && under_way.len() < STATEMENTS_UNDER_WAY {
-            under_way.push(db.execute_raw(statement(rows.by_ref().take(ROWS_A_STATEMENT).collect())));
-        }
-        match under_way.next().await {
-            Some(saved) => outcome = outcome.and(saved.map(drop)),
-            None => return outcome.map_err(fault::store),
-        }
+    let mut next = || {
+        Some(Vec::from_iter(rows.by_ref().take(ROWS_A_STATEMENT))).filter(|chunk| !chunk.is_empty()).map(&mut statement)
+    };
+    let mut waiting = next();
+    while let Some(statement) = waiting {
+        // One statement is put together while the database works on the one before.
+        let (saved, following) = join(db.execute_raw(statement), async { next() }).await;
+        waiting = saved.map(|_| following).map_err(fault::store)?;
     }
+    Ok(())
 }
 
 pub async fn delete_among<E: EntityTrait, K: Clone + Into<Value>>(

@@ -3,30 +3,37 @@
 mod bulk;
 mod lock;
 pub mod tables;
+mod transfer;
 
 use std::{path::PathBuf, time::Duration};
 
-pub use bulk::{Among, KEYS_A_QUERY, delete_among, save_all};
+pub use bulk::{Among, KEYS_A_QUERY, delete_among, save_all, save_each};
 use catchment_migrations::{Migrator, MigratorTrait};
-use catchment_model::Timestamp;
+use catchment_model::{Timestamp, limits::CONNECT_TIME};
 pub use lock::ServerLock;
 use sea_orm::{
     ConnectOptions, ConnectionTrait, Database, DatabaseConnection, DatabaseTransaction, DbBackend, DbErr, EntityTrait,
     IntoActiveModel, IsolationLevel, SqliteTransactionMode, TransactionOptions, TransactionTrait,
-    sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous},
+    sqlx::{
+        postgres::PgConnectOptions,
+        sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous},
+    },
 };
 
 use self::tables::head;
+pub use self::transfer::{Restoration, Snapshot};
 use crate::{Location, access::random_hex};
 
 /// The `ended` of a row that still holds.
 pub const OPEN: i64 = i64::MAX;
+/// How many rows are loaded into memory at a time, and so how far SQLite may read ahead of whoever asked.
+pub const ROWS_A_PAGE: usize = 5_000;
 const READERS: u32 = 8;
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 /// In KiB, as SQLite takes it. The writer touches many indexes in each commit.
 const WRITER_CACHE: &str = "-65536";
-/// Ten times the default: each checkpoint syncs, and rewrites the same index pages.
-const CHECKPOINT_PAGES: &str = "10000";
+/// A commit checkpoints only if the log has grown this long between the checkpoints that are made beside it.
+const CHECKPOINT_PAGES: &str = "25000";
 /// Any number that no other user of the database takes as an advisory lock.
 const MIGRATION_LOCK: i64 = 0x6361_7463_686d_656e;
 
@@ -44,8 +51,18 @@ pub enum OpenError {
     Newer(String),
     #[error("another Catchment server is using {0}; stop it, or give this one its own --data")]
     InUse(PathBuf),
+    #[error("there is no store at {0}; check --data and --database")]
+    Missing(PathBuf),
+    #[error("the store is not empty, and was left as it is; restore into a new directory or database")]
+    NotEmpty,
     #[error("cannot read the store: {0}")]
     Unreadable(catchment_model::Error),
+}
+
+impl From<OpenError> for catchment_model::Error {
+    fn from(cause: OpenError) -> Self {
+        Self::Invalid(cause.to_string())
+    }
 }
 
 pub struct Store {
@@ -74,6 +91,14 @@ impl Location {
         }
     }
 
+    /// A mistyped directory must not give an empty store.
+    fn require_store(&self) -> Result<(), OpenError> {
+        match self.engine()? {
+            Engine::Sqlite(file) if !file.exists() => Err(OpenError::Missing(file)),
+            _ => Ok(()),
+        }
+    }
+
     /// Creates the data directory, readable by its owner only.
     fn create_directory(&self) -> Result<(), OpenError> {
         let mut builder = std::fs::DirBuilder::new();
@@ -88,11 +113,14 @@ impl Location {
 
 impl Store {
     pub async fn open(location: &Location) -> Result<Self, OpenError> {
+        let store = Self::connect(location).await?;
+        store.migrate().await.map(|()| store)
+    }
+
+    async fn connect(location: &Location) -> Result<Self, OpenError> {
         location.create_directory()?;
         let engine = location.engine()?;
-        let store = Self { writer: connect(&engine, true).await?, reader: connect(&engine, false).await? };
-        store.migrate().await?;
-        Ok(store)
+        Ok(Self { writer: connect(&engine, true).await?, reader: connect(&engine, false).await? })
     }
 
     /// On SQLite this takes the write lock at once, so that two processes cannot deadlock.
@@ -104,6 +132,14 @@ impl Store {
     /// A transaction whose queries all see the same commit.
     pub async fn begin_snapshot(&self) -> Result<DatabaseTransaction, DbErr> {
         self.reader.begin_with_config((!self.is_sqlite()).then_some(IsolationLevel::RepeatableRead), None).await
+    }
+
+    /// Moves SQLite's log into its database, without holding a writer up.
+    pub async fn checkpoint(&self) -> Result<(), DbErr> {
+        if self.is_sqlite() {
+            self.reader.execute_unprepared("PRAGMA wal_checkpoint(PASSIVE)").await?;
+        }
+        Ok(())
     }
 
     pub fn is_sqlite(&self) -> bool {
@@ -142,7 +178,7 @@ impl Store {
 
 async fn connect(engine: &Engine, is_writer: bool) -> Result<DatabaseConnection, DbErr> {
     let mut options = match engine {
-        Engine::Postgres(url) => ConnectOptions::new(url),
+        Engine::Postgres(url) => ConnectOptions::new(url).acquire_timeout(CONNECT_TIME).clone(),
         Engine::Sqlite(path) => {
             let path = path.clone();
             let mut options = ConnectOptions::new("sqlite://catchment.db");
@@ -154,6 +190,7 @@ async fn connect(engine: &Engine, is_writer: bool) -> Result<DatabaseConnection,
                     .journal_mode(SqliteJournalMode::Wal)
                     .synchronous(SqliteSynchronous::Full)
                     .busy_timeout(BUSY_TIMEOUT)
+                    .row_buffer_size(ROWS_A_PAGE + 1)
                     // Otherwise each statement that writes many rows journals them to a file of its own.
                     .pragma("temp_store", "memory")
                     .pragma("wal_autocheckpoint", CHECKPOINT_PAGES)
@@ -162,5 +199,9 @@ async fn connect(engine: &Engine, is_writer: bool) -> Result<DatabaseConnection,
         }
     };
     options.max_connections(if is_writer { 1 } else { READERS }).sqlx_logging(false);
+    // The library's own words for a bad address would repeat it, password and all.
+    if let Engine::Postgres(url) = engine {
+        url.parse::<PgConnectOptions>().map_err(|cause| DbErr::Custom(format!("--database: {cause}")))?;
+    }
     Database::connect(options).await
 }

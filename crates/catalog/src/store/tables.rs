@@ -46,7 +46,7 @@ table!(
 );
 
 table!(
-    /// The change log. It is only ever appended to.
+    /// The change log. It is only ever appended to, but that old calls are taken out.
     change, "changes", {
         #[sea_orm(primary_key, auto_increment = false)]
         pub number: i64,
@@ -136,6 +136,8 @@ table!(
         /// When a job's last run to end did so, and whether it failed.
         pub ran_at: Option<i64>,
         pub run_failed: bool,
+        /// It has at some time failed a check or been deprecated.
+        pub is_flagged: bool,
         /// When a source last showed that it exists.
         pub seen_at: Option<i64>,
         /// When it was last dropped or renamed.

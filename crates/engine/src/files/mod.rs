@@ -21,6 +21,7 @@ pub use self::{
     reader::{Reader, json_items},
     uploading::Incoming,
 };
+pub use store::objects_of_versions;
 
 /// The folder of the object store that holds files' versions. The sweep deletes whatever in it nothing points to.
 pub const FOLDER: &str = "files";

@@ -146,11 +146,11 @@ impl Registered {
     }
 }
 
-impl Engine {
-    pub(crate) async fn objects_of_versions(&self) -> Result<Vec<String>> {
-        let objects = file_version::Entity::find().select_only().column(file_version::Column::Object).into_tuple();
-        objects.all(self.catalog.reader()).await.map_err(fault::store)
-    }
+impl Engine {}
+
+pub async fn objects_of_versions(db: &impl sea_orm::ConnectionTrait) -> Result<Vec<String>> {
+    let objects = file_version::Entity::find().select_only().column(file_version::Column::Object).into_tuple();
+    objects.all(db).await.map_err(fault::store)
 }
 
 pub fn overtaken() -> Error {

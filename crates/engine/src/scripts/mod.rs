@@ -6,6 +6,7 @@
 mod editing;
 mod hosting;
 mod reading;
+mod retention;
 mod rows;
 mod running;
 mod scheduling;

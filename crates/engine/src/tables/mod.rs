@@ -18,6 +18,7 @@ use sea_orm::{
     sea_query::OnConflict,
 };
 use serde::{Deserialize, Serialize};
+pub use sweeping::objects_in_use;
 
 pub use self::{
     definition::{Definition, StoredFile, View, sql_type},

@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 
+use catchment_catalog::fault;
 use catchment_model::Result;
 use object_store::path::Path;
-use sea_orm::EntityTrait;
+use sea_orm::{ConnectionTrait, EntityTrait};
 
-use super::{FOLDER, embedded_table};
+use super::{FOLDER, StoredTable, embedded_table};
 use crate::{Engine, files};
 
 /// How many of the longest statements fit between two sweeps.
@@ -29,17 +30,21 @@ impl Engine {
         let mut unused = HashSet::from_iter(self.objects.list(&FOLDER.into()).await?);
         unused.extend(self.objects.list(&files::FOLDER.into()).await?);
         unused.retain(|file| !self.objects.is_drafted(file));
-        for table in self.load(embedded_table::Entity::find()).await? {
-            for file in table.definition.files {
-                unused.remove(&Path::from(file.path));
-            }
-        }
-        for object in self.objects_of_versions().await? {
-            unused.remove(&Path::from(object));
+        for file in objects_in_use(self.catalog.reader()).await? {
+            unused.remove(&file);
         }
         for file in unused.intersection(unused_before) {
             self.objects.delete(file).await?;
         }
         Ok(unused)
     }
+}
+
+/// What tables and versions point to.
+pub async fn objects_in_use(db: &impl ConnectionTrait) -> Result<HashSet<Path>> {
+    let mut objects = files::objects_of_versions(db).await?;
+    for row in embedded_table::Entity::find().all(db).await.map_err(fault::store)? {
+        objects.extend(StoredTable::from_row(row)?.definition.files.into_iter().map(|file| file.path));
+    }
+    Ok(objects.into_iter().map(Path::from).collect())
 }

@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::{
     pool::{Heard, Worker, Workers},
-    process::{Server, serve},
+    process::{Server, resident_bytes, serve},
 };
 use crate::ObjectsLocation;
 

@@ -94,7 +94,7 @@ fn watch_memory(limit: usize) {
     exit(OUT_OF_MEMORY);
 }
 
-fn resident_bytes() -> usize {
+pub fn resident_bytes() -> usize {
     memory_stats::memory_stats().map_or(0, |usage| usage.physical_mem)
 }
 

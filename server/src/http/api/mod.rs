@@ -33,7 +33,7 @@ use utoipa::{
 };
 use utoipa_axum::{router::OpenApiRouter, routes};
 
-use super::{Problem, mcp, sign_in, single_sign_on};
+use super::{Problem, mcp, metrics, sign_in, single_sign_on};
 
 #[derive(OpenApi)]
 #[openapi(
@@ -56,6 +56,7 @@ pub fn routes(harvester: Harvester) -> Router {
         .merge(audit::routes())
         .merge(sign_in::routes())
         .merge(single_sign_on::routes())
+        .merge(metrics::routes())
         .routes(routes!(health))
         .with_state(harvester.engine.catalog.clone())
         .merge(queries::routes())

@@ -5,14 +5,7 @@ use crate::support::{Server, Store, Warehouse};
 #[test]
 #[ignore = "needs the S3 server that .ci/engines starts"]
 fn tables_and_files_live_in_a_bucket() {
-    let endpoint = std::env::var("CATCHMENT_TEST_ENGINE_S3").expect("an S3 server's URL");
-    let variables = [
-        ("AWS_ENDPOINT", &*endpoint),
-        ("AWS_ALLOW_HTTP", "true"),
-        ("AWS_ACCESS_KEY_ID", "test"),
-        ("AWS_SECRET_ACCESS_KEY", "test-secret"),
-    ];
-    let serve = |store| Server::in_environment(store, &["--objects", "s3://test/some/prefix"], &variables);
+    let serve = Server::on_bucket;
     let wh = Warehouse::embedded_on(serve(Store::new()));
     super::statements::merge_update_and_delete_change_rows(&wh);
 

@@ -123,6 +123,7 @@ fn commands() -> Vec<(&'static str, Value, &'static str, Value)> {
     let mine = |route, list: &str| (route, Value::Null, "my-objects", json!({ "list": list, "page": 1, "size": 50 }));
     vec![
         listed("GET /api/v1/connections", "connections"),
+        listed("GET /api/v1/connections", "connection-names"),
         listed("GET /api/v1/connections", "queryable"),
         ("GET /api/v1/calls", Value::Null, "calls", json!({ "query": {} })),
         ("GET /api/v1/calls/{reference}", Value::Null, "sample", json!({ "reference": DERIVED })),
@@ -247,6 +248,7 @@ pub fn calls() -> Vec<Call> {
         "/setup",
         "/{*rest}",
         "/healthz",
+        "/metrics",
         "/sign-in/oidc",
         "/sign-in/oidc/callback",
     ] {

@@ -62,6 +62,15 @@ impl Client {
         }
     }
 
+    /// Posts to a server that may be gone, or go meanwhile.
+    pub fn is_acknowledged(&self, (path, body): (&str, Value)) -> bool {
+        let request = self
+            .agent
+            .post(format!("{}{path}", self.url))
+            .header("authorization", format!("Bearer {}", self.token.as_ref().unwrap()));
+        request.send_json(body).inspect(|reply| assert!(reply.status().is_success(), "{path}: {reply:?}")).is_ok()
+    }
+
     pub fn get(&self, path: &str, query: &[(&str, &str)]) -> Reply {
         self.send("GET", &format!("{path}?{}", serde_urlencoded::to_string(query).unwrap()), &[], b"")
     }

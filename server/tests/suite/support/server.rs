@@ -29,13 +29,18 @@ pub struct Server {
 
 impl Store {
     pub fn new() -> Self {
-        let directory = Arc::new(tempfile::tempdir().unwrap());
-        let database = std::env::var("CATCHMENT_TEST_POSTGRES").ok().map(|server| {
-            let name = format!("test{}", directory.path().file_name().unwrap().to_str().unwrap().replace('.', "_"));
-            execute(&format!("{server}/postgres"), &format!("CREATE DATABASE \"{name}\""));
-            format!("{server}/{name}")
-        });
-        Self { directory, database }
+        std::env::var("CATCHMENT_TEST_POSTGRES").map_or_else(|_| Self::sqlite(), |server| Self::on_postgres(&server))
+    }
+
+    pub fn sqlite() -> Self {
+        Self { directory: Arc::new(tempfile::tempdir().unwrap()), database: None }
+    }
+
+    pub fn on_postgres(server: &str) -> Self {
+        let Self { directory, .. } = Self::sqlite();
+        let name = format!("test{}", directory.path().file_name().unwrap().to_str().unwrap().replace('.', "_"));
+        execute(&format!("{server}/postgres"), &format!("CREATE DATABASE \"{name}\""));
+        Self { directory, database: Some(format!("{server}/{name}")) }
     }
 
     /// The same database, as a second server would be given it.
@@ -86,7 +91,24 @@ impl Server {
 
     pub fn in_environment(store: Store, args: &[&str], variables: &[(&str, &str)]) -> Self {
         let mut serve = store.command(&["serve", "--listen", "127.0.0.1:0"]);
-        let mut process = serve.args(args).envs(variables.iter().copied()).stdout(Stdio::piped()).spawn().unwrap();
+        serve.args(args).envs(variables.iter().copied());
+        Self::of_command(serve, store)
+    }
+
+    /// With its objects on the S3 server that .ci/engines starts.
+    pub fn on_bucket(store: Store) -> Self {
+        let endpoint = std::env::var("CATCHMENT_TEST_ENGINE_S3").expect("an S3 server's URL");
+        let keys = [
+            ("AWS_ENDPOINT", &*endpoint),
+            ("AWS_ALLOW_HTTP", "true"),
+            ("AWS_ACCESS_KEY_ID", "test"),
+            ("AWS_SECRET_ACCESS_KEY", "test-secret"),
+        ];
+        Self::in_environment(store, &["--objects", "s3://test/some/prefix"], &keys)
+    }
+
+    pub fn of_command(mut serve: Command, store: Store) -> Self {
+        let mut process = serve.stdout(Stdio::piped()).spawn().unwrap();
         let mut printed = BufReader::new(process.stdout.take().unwrap()).lines();
         let url = printed.next().expect("the server starts").unwrap().rsplit(' ').next().unwrap().to_owned();
         let token = text(&store.command(&["admin", "token"]).output().unwrap().stdout);
@@ -101,8 +123,12 @@ impl Server {
     }
 
     /// Asks the process to end, as a service manager would, and waits until it has.
-    pub fn stop(mut self) -> Store {
+    pub fn stop(self) -> Store {
         self.terminate();
+        self.wait()
+    }
+
+    pub fn wait(mut self) -> Store {
         assert!(self.process.wait().unwrap().success());
         self.store.clone()
     }

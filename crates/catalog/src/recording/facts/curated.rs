@@ -12,13 +12,13 @@ use serde_json::Value;
 use super::{
     STEWARDS,
     book::{Book, Statement},
-    open_claims,
+    open_claims, save,
 };
 use crate::{
     commit::Commit,
     fault,
     reading::Profiles,
-    store::{Among, save_all, tables::claim},
+    store::{Among, tables::claim},
 };
 
 /// Ready to load these nodes' profiles as the commit has left them so far.
@@ -68,5 +68,5 @@ pub async fn set_curated(
         book.state(statement, None, || commit.next_row());
     }
     book.elect();
-    save_all(&commit.txn, book.into_changed_rows()).await
+    save(commit, book).await
 }

@@ -21,7 +21,7 @@ use super::{
 use crate::{
     commit::{Author, Commit},
     fault,
-    profile::{Profile, is_cumulative},
+    profile::{Profile, is_cumulative, may_tell_of_trouble},
     store::{Among, OPEN, save_all, tables::claim},
 };
 
@@ -117,7 +117,15 @@ pub async fn reconcile(commit: &mut Commit<'_>, stated: Stated) -> Result<()> {
     for ((node, author), changes) in authors.into_iter().zip(told.into_iter().collect::<Result<Vec<_>>>()?) {
         changes.iter().for_each(|change| commit.log(&author, node, None, change));
     }
-    save_all(&commit.txn, book.into_changed_rows()).await
+    save(commit, book).await
+}
+
+async fn save(commit: &mut Commit<'_>, book: Book) -> Result<()> {
+    let rows = book.into_changed_rows();
+    for row in rows.iter().filter(|row| may_tell_of_trouble(row)) {
+        commit.draft.node_mut(row.node.into()).is_flagged = true;
+    }
+    save_all(&commit.txn, rows).await
 }
 
 /// The claims that these facts could replace or outrank.

@@ -159,15 +159,17 @@ impl Folder {
             let columns = shapes.get(&table.name.path()).filter(|_| table.is_shaped).unwrap_or_default().to_vec();
             (sql, columns, sql_lineage::sources(&table.lineage, |source| source_slots[source]))
         });
-        for ((table, (sql, columns, sources)), slot) in tables.into_iter().zip(parts).zip(slots) {
+        for ((table, (sql, columns, sources)), slot) in tables.iter().zip(parts).zip(slots) {
             let Some(slot) = slot else { continue };
             gathering.reading.into.insert(slot, sources);
             if unread.iter().any(|unread| unread.part[0] == table.file) {
                 gathering.reading.partial.insert(slot);
             }
-            let item = Item { kind: table.kind, part: vec![table.file], key: None };
+            let item = Item { kind: table.kind, part: vec![table.file.clone()], key: None };
             gathering.describe(slot, Authority::Sql, Account { item, columns, description: None, sql });
         }
+        // Freeing these takes long enough to be worth leaving to another core.
+        rayon::spawn(move || drop(tables));
         let dropped = dropped.values().filter(|name| setting.patterns.admits(name.segments()));
         let dropped = dropped.filter_map(|name| gathering.table(setting, name.path())).collect();
         Reading { dropped, unread, ..gathering.reading }

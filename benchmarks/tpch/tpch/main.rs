@@ -1,5 +1,5 @@
 //! Times TPC-H through `POST /api/v1/query` and on bare DataFusion, in turns and over the same rows:
-//! `cargo run --release --package catchment-tpch -- "$(scripts/build)"`
+//! `cargo run --release --example tpch -- "$(scripts/build)"`
 //!
 //! Catchment's time runs from sending the statement to having the whole answer, so it includes the audit, the worker
 //! and JSON. DataFusion's runs from the statement to Arrow batches, in this process and with its default settings.

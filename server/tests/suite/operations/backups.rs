@@ -1,0 +1,111 @@
+use std::{path::Path, process::Command};
+
+use serde_json::{Value, json};
+
+use crate::{demo::MARGIN, support::*};
+
+fn admin(store: &Store, verb: &str, file: &Path) -> Result<String, String> {
+    let output = store.command(&["admin", verb, file.to_str().unwrap()]).output().unwrap();
+    if output.status.success() { Ok(text(&output.stdout)) } else { Err(text(&output.stderr)) }
+}
+
+/// Something of everything in the demo.
+fn answers(client: &Client) -> Vec<Value> {
+    let record = client.fetch(MARGIN);
+    let export = record["upstream"][0]["source"].as_str().unwrap();
+    vec![
+        client.get("/api/v1/files/content", &[("reference", export)]).body.into(),
+        client.post("/api/v1/query", json!({ "connection": "acme", "sql": "SELECT * FROM products ORDER BY 1" })).ok()
+            ["rows"]
+            .take(),
+        client.get("/api/v1/history", &[("reference", MARGIN)]).ok(),
+        client.get("/api/v1/diff", &[("source", "acme-finance"), ("from", "release-41"), ("to", "release-42")]).ok(),
+        client.get("/api/v1/search", &[("q", "customers tag:pii")]).ok(),
+        client.get("/api/v1/users", &[]).ok(),
+        record,
+    ]
+}
+
+/// When the tests run on PostgreSQL, this goes from there to SQLite and back.
+#[test]
+fn a_live_server_is_backed_up_with_its_files_and_restored_into_either_database() {
+    let (server, folder) = (Server::on(Store::new(), &["--demo"]), tempfile::tempdir().unwrap());
+    let (file, expected) = (folder.path().join("backup.tar"), answers(&server));
+    std::thread::scope(|scope| {
+        let backup = scope.spawn(|| admin(&server.store, "backup", &file).unwrap());
+        (0..).take_while(|_| !backup.is_finished()).for_each(|n| server.emit(made(&format!("t{n}"), &["a"], 1)));
+    });
+    let token = server.token.clone();
+    drop(server);
+    for store in [Store::sqlite(), Store::new()] {
+        assert!(admin(&store, "restore", &file).unwrap().starts_with("Restored "));
+        admin(&store, "backup", &file).unwrap();
+        let restored = Server::on(store, &[]);
+        assert_eq!(answers(&Client::new(&restored.url, token.as_deref())), expected);
+        restored.emit(made("later", &["a"], 2));
+    }
+}
+
+#[test]
+fn a_restore_never_overwrites_and_never_leaves_half_a_store() {
+    let (wh, folder) = (Warehouse::embedded(), tempfile::tempdir().unwrap());
+    let (file, cut) = (folder.path().join("backup.tar"), folder.path().join("cut.tar"));
+    wh.run("CREATE TABLE t AS SELECT 1 AS n");
+    admin(&wh.store, "backup", &file).unwrap();
+    assert!(admin(&Store::sqlite(), "backup", &file).unwrap_err().contains("there is no store at"));
+    assert!(admin(&wh.store, "restore", &file).unwrap_err().contains("another Catchment server"));
+    assert!(admin(&wh.store.with_own_directory(), "restore", &file).is_err());
+    let used = Server::start().store.clone();
+    assert!(admin(&used, "restore", &file).unwrap_err().contains("the store is not empty"));
+
+    let (empty, bytes) = (Store::new(), std::fs::read(&file).unwrap());
+    for (length, cause) in
+        [(100, "not a backup"), (bytes.len() / 2, "damaged"), (bytes.len() - 3 * 512, "ends too soon")]
+    {
+        std::fs::write(&cut, &bytes[..length]).unwrap();
+        assert!(admin(&empty, "restore", &cut).unwrap_err().contains(cause), "{length}");
+    }
+    admin(&empty, "restore", &file).unwrap();
+    assert_eq!(Server::on(empty, &[]).rows("SELECT n FROM t"), json!([[1]]));
+}
+
+/// Each archive is the data directory of a stopped `serve --demo`, without its search index, under the name of its last migration.
+#[test]
+fn a_store_of_every_format_opens_whole() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let names = |folder: &str| {
+        Vec::from_iter(
+            std::fs::read_dir(root.join(folder))
+                .unwrap()
+                .map(|entry| entry.unwrap().file_name().into_string().unwrap()),
+        )
+    };
+    let (archives, newest) = (names("tests/stores"), names("../migrations/src").into_iter().max().unwrap());
+    assert!(archives.contains(&newest.replace(".rs", ".tar.gz")), "keep a store of the newest format");
+    for archive in archives {
+        let store = Store::sqlite();
+        assert!(
+            Command::new("tar")
+                .arg("-xzf")
+                .arg(root.join("tests/stores").join(&archive))
+                .current_dir(store.path())
+                .status()
+                .unwrap()
+                .success()
+        );
+        let server = Server::on(store, &[]);
+        let [export, products, history, diff, hits, users, record] = &answers(&server)[..] else { panic!() };
+        assert!(
+            export.as_str().unwrap().contains("Snacks")
+                && !list(products).is_empty()
+                && !list(&history["changes"]).is_empty(),
+            "{archive}"
+        );
+        assert!(diff.to_string().contains("added") && hits["total"].as_u64() > Some(0), "{archive}");
+        assert_eq!((list(users).len(), list(&record["upstream"]).len()), (3, 7), "{archive}");
+        assert_eq!(
+            server.post("/api/v1/script/runs", json!({ "reference": record["upstream"][1]["writer_ref"] })).ok()["state"],
+            "succeeded"
+        );
+    }
+}
