@@ -59,7 +59,9 @@ function request()
   return wrk.format("POST", "/api/v1/lineage", nil, event)
 end""")
     options = ["-t1", f"-c{CLIENTS}", f"-d{SECONDS}", "-H", f"Authorization: Bearer {client.token}"]
-    report = subprocess.check_output(["wrk", *options, "-s", scratch / "emit.lua", f"http://{client.address}"], text=True)
+    report = subprocess.check_output(
+        ["wrk", *options, "-s", scratch / "emit.lua", f"http://{client.address}"], text=True
+    )
     assert "Non-2xx" not in report, report
     return float(re.findall(r"Requests/sec:\s+([\d.]+)", report)[0])
 
@@ -76,7 +78,9 @@ def insert_singly(database: str, event: bytes) -> float:
 @contextmanager
 def meanwhile(work: Callable[[int], object]) -> Iterator[None]:
     over = threading.Event()
-    thread = threading.Thread(target=lambda: [work(n) for n in itertools.takewhile(lambda _: not over.is_set(), itertools.count())])
+    thread = threading.Thread(
+        target=lambda: [work(n) for n in itertools.takewhile(lambda _: not over.is_set(), itertools.count())]
+    )
     thread.start()
     try:
         yield
@@ -91,15 +95,21 @@ def read(binary: str, admin: Client, datasets: list[str], fresh: list[bytes]) ->
     in_reach = [dataset for dataset in datasets if hidden not in dataset]
     globs = ["*", f"!{hidden}", f"!{partly}/*.raw_*"]
     admin.call("PUT", "/api/v1/personas/restricted", {"connections": globs, "can": ["read"]})
-    admin.call("POST", "/api/v1/curation/bulk", {"references": random.sample(in_reach, 500), "aspect": "owners", "add": ["me"]})
-    users = [admin.as_user(persona + "s", {"persona": persona, "owners": ["me"]}) for persona in ["admin", "restricted"]]
+    admin.call(
+        "POST", "/api/v1/curation/bulk", {"references": random.sample(in_reach, 500), "aspect": "owners", "add": ["me"]}
+    )
+    users = [
+        admin.as_user(persona + "s", {"persona": persona, "owners": ["me"]}) for persona in ["admin", "restricted"]
+    ]
     asked = [questions(binary, user) for user in users]
     rows = {name: [timed(own[name], in_reach) for own in asked] for name in asked[0]}
 
     admin.call("PUT", "/api/v1/connections/scratch", {"kind": "embedded"})
     bodies = [b"[" + b",".join(fresh[start : start + BATCH]) + b"]" for start in range(0, len(fresh), BATCH)]
     loads: list[Callable[[int], object]] = [
-        lambda n: admin.call("POST", "/api/v1/lineage/batch", as_new(bodies[n % len(bodies)], f"busy{n // len(bodies)}")),
+        lambda n: admin.call(
+            "POST", "/api/v1/lineage/batch", as_new(bodies[n % len(bodies)], f"busy{n // len(bodies)}")
+        ),
         lambda _: admin.call("POST", "/api/v1/query", {"connection": "scratch", "sql": HEAVY_QUERY}),
     ]
     for work in loads:
@@ -125,7 +135,9 @@ def measure(binary: str, generator: str, size: int, postgres: str, store: str) -
         started = time.perf_counter()
         with server(binary, data, options) as admin:
             print(f"  empty: ready in {time.perf_counter() - started:.2f} s, in {admin.megabytes():.0f} MB")
-            print(f"  batches with columns: {load(admin, map(noted, events(generator, size, '--columns'))):,.0f} events/s")
+            print(
+                f"  batches with columns: {load(admin, map(noted, events(generator, size, '--columns'))):,.0f} events/s"
+            )
             started = time.perf_counter()
             admin.call("GET", "/api/v1/search?q=x+owner:me")
             print(f"  searchable {time.perf_counter() - started:.1f} s later, in {admin.megabytes():,.0f} MB")

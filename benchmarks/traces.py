@@ -48,7 +48,9 @@ def exports(rng: random.Random) -> list[bytes]:
     for _ in range(SPANS_AN_EXPORT // 2):
         trace, call, route = rng.randbytes(8), rng.randbytes(8), f"/things{rng.randrange(8)}/"
         url = f"http://service{callee}.internal{route}{rng.randrange(10**9)}"
-        sql = f"SELECT a, b FROM t{callee}_{rng.randrange(10)} WHERE id = {rng.randrange(10**9)} AND c = '{trace.hex()}'"
+        sql = (
+            f"SELECT a, b FROM t{callee}_{rng.randrange(10)} WHERE id = {rng.randrange(10**9)} AND c = '{trace.hex()}'"
+        )
         topic = {"messaging.system": "kafka", "server.address": "broker", "messaging.destination.name": f"t{caller}"}
         database = {"db.system.name": "postgresql", "server.address": "db", "db.namespace": "dw", "db.query.text": sql}
         answer = {"http.request.method": "GET", "http.route": route + "{id}"}

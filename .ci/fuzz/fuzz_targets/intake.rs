@@ -33,7 +33,10 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         1 => drop(Payload::read(bytes).map(|payload| payload.observe(Vec::new()))),
         2 => spans(Encoding::Json),
         3 => spans(Encoding::Protobuf),
-        4 => drop((Oddrn::parse(&text).map(|oddrn| oddrn.name()), text.split_once(' ').map(|(space, name)| Name::dataset(space, name)))),
+        4 => drop((
+            Oddrn::parse(&text).map(|oddrn| oddrn.name()),
+            text.split_once(' ').map(|(space, name)| Name::dataset(space, name)),
+        )),
         5 => text.parse::<Reference>().into_iter().for_each(|read| assert_eq!(read.to_string().parse(), Ok(read))),
         6 => files(SourceKind::QueryLog, "log.csv"),
         _ => files(SourceKind::SqlFiles, "a.sql"),

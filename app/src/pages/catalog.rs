@@ -51,11 +51,12 @@ pub fn ConnectionTiles(mut connections: Vec<ConnectionSummary>) -> impl IntoView
     connections.sort_by_key(|connection| connection.datasets == 0);
     let (total, offset) = (connections.len() as u64, Here::new().parsed::<usize>("offset"));
     let tile = |connection: &ConnectionSummary| {
-        let ConnectionSummary { name, kind, datasets, jobs, .. } = connection.clone();
+        let ConnectionSummary { name, kind, datasets, jobs, others, .. } = connection.clone();
         let glyph = if datasets == 0 && jobs > 0 { LuWorkflow } else { LuDatabase };
         let mut facts = Vec::from_iter((kind != name).then_some(kind));
-        facts.extend((datasets > 0 || jobs == 0).then(|| counted(datasets, "dataset")));
+        facts.extend((datasets > 0 || jobs + others == 0).then(|| counted(datasets, "dataset")));
         facts.extend((jobs > 0).then(|| counted(jobs, "job")));
+        facts.extend((others > 0).then(|| counted(others, if datasets + jobs > 0 { "other item" } else { "item" })));
         view! {
             <li>
                 <a

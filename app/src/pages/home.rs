@@ -38,7 +38,7 @@ pub fn HomePage() -> impl IntoView {
             {loaded(
                 connections,
                 |connections| {
-                    if connections.iter().all(|connection| connection.datasets + connection.jobs == 0) {
+                    if connections.iter().all(|connection| connection.datasets + connection.jobs + connection.others == 0) {
                         return view! { <EmptyCatalog /> }.into_any();
                     }
                     view! {

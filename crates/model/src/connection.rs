@@ -54,6 +54,8 @@ pub struct ConnectionSummary {
     pub addresses: Vec<String>,
     pub datasets: u64,
     pub jobs: u64,
+    /// Services, endpoints, quality tests, groups and relationships.
+    pub others: u64,
     /// How it runs SQL. Only admins are told.
     pub sql: Option<SqlSettings>,
 }

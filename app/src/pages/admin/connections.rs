@@ -14,7 +14,7 @@ use crate::{
 #[component]
 pub fn Connections() -> impl IntoView {
     let (connections, editing) = (watch(|| (), |()| api::list_connections()), Editing::<ConnectionSettings>::default());
-    let row = move |ConnectionSummary { name, kind, addresses, datasets, jobs, sql }| {
+    let row = move |ConnectionSummary { name, kind, addresses, datasets, jobs, sql, .. }| {
         let runs = sql.as_ref().map(|sql| if sql.read_only { "Queries" } else { "Queries and writes" });
         let settings =
             ConnectionSettings { kind: kind.clone(), addresses: Some(addresses.clone()), sql: sql.unwrap_or_default() };

@@ -88,9 +88,13 @@ impl Sight<'_> {
         if connection.joined_to.is_some() || !self.knows(connection) {
             return None;
         }
-        let (mut datasets, mut jobs) = (0, 0);
+        let (mut datasets, mut jobs, mut others) = (0, 0, 0);
         for id in self.present(connection) {
-            *(if self.node(id).link.kind.is_process() { &mut jobs } else { &mut datasets }) += 1;
+            *match self.node(id).link.kind {
+                kind if kind.is_process() => &mut jobs,
+                kind if kind.has_columns() => &mut datasets,
+                _ => &mut others,
+            } += 1;
         }
         Some(ConnectionSummary {
             name: connection.name.to_string(),
@@ -98,6 +102,7 @@ impl Sight<'_> {
             addresses: connection.addresses.iter().map(ToString::to_string).collect(),
             datasets,
             jobs,
+            others,
             sql: connection.sql.clone().filter(|_| self.reach.administers(connections, connection.id)),
         })
     }

@@ -4,11 +4,12 @@
 use std::{collections::BTreeSet, fmt::Display};
 
 use catchment_catalog::{OwnRows, Viewer, fault, save_all};
-use catchment_model::{Error, Result, access::Action, connection::EMBEDDED, naming::Reference, sql::TableName};
+use catchment_model::{Error, Result, access::Action, connection::EMBEDDED};
 
 use super::store::{Registered, Version};
 use crate::{
     Engine,
+    flows::dataset_of,
     tables::{Definition, TableId},
 };
 
@@ -57,10 +58,7 @@ impl Engine {
 }
 
 pub fn embedded_table(reference: &str) -> Option<TableId> {
-    match reference.parse().ok()? {
-        Reference::Dataset { kind, connection, path, .. } if kind == EMBEDDED => {
-            TableId::new(&connection, &TableName::new(path.segments())).ok()
-        }
-        _ => None,
-    }
+    dataset_of(reference)
+        .filter(|table| table.kind == EMBEDDED)
+        .and_then(|table| TableId::new(&table.connection, &table.name).ok())
 }

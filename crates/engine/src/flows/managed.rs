@@ -81,10 +81,6 @@ impl Engine {
         Ok(Dataset { kind: connection.kind, ..id.dataset() })
     }
 
-    pub(crate) fn manage_all(&self, tables: &[Dataset], flow: &str) -> Vec<OwnRows> {
-        tables.iter().map(|table| manage(table, flow, None)).collect()
-    }
-
     /// Whether or not anyone may see them.
     pub(super) async fn managed_called(&self, name: &str) -> Result<Vec<Dataset>> {
         let rows = rows_where(self.catalog.reader(), Column::Name, name).await?;

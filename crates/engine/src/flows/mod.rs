@@ -6,4 +6,7 @@ mod places;
 mod running;
 mod stamps;
 
-pub use self::graph::{Graph, JoinKind, LoadMode, Op, Sink, Step};
+pub use self::{
+    graph::{Graph, JoinKind, LoadMode, Op, Sink, Step},
+    managed::{dataset_of, manage},
+};

@@ -1,5 +1,7 @@
 //! Finds the tables and files that a flow names, with its user's rights.
 
+use std::sync::Arc;
+
 use catchment_catalog::{SqlConnection, Viewer};
 use catchment_model::{
     Error, Result, Timestamp,
@@ -25,7 +27,7 @@ pub const MANAGED_PREFIX: &str = "ds_";
 
 /// A flow whose names are all found.
 pub struct Placed {
-    pub graph: Graph,
+    pub graph: Arc<Graph>,
     pub session: Embedded,
     /// By the place of their nodes.
     pub sources: Vec<(usize, Name)>,
@@ -41,9 +43,9 @@ pub struct Placed {
 impl Engine {
     /// Unless it `is_check`, this waits for its turn at the embedded tables that the flow writes.
     pub(super) async fn place(&self, viewer: &Viewer, flow: &Titled, source: &str, is_check: bool) -> Result<Placed> {
-        let (graph, home) = (Graph::parse(source)?, self.catalog.sql_connection(viewer, &flow.connection)?);
+        let (graph, home) = (Arc::new(Graph::parse(source)?), self.catalog.sql_connection(viewer, &flow.connection)?);
         let mut placed = Placed {
-            graph: Graph::parse(source)?,
+            graph: graph.clone(),
             session: Embedded::new(self, viewer, &home),
             sources: Vec::new(),
             targets: Vec::new(),

@@ -21,6 +21,7 @@ use super::{
 use crate::{
     Engine,
     flows::Graph,
+    flows::manage,
     querying::{all_of, off_thread},
     worker::script::check,
 };
@@ -79,7 +80,7 @@ impl Engine {
         let (mut observation, slot) = about(titled);
         observation.nodes[slot].lifecycle = Some(Lifecycle::Exists);
         observation.nodes[slot].facts.push((Authority::Scan, Fact::Owners(vec![owner])));
-        let rows = self.manage_all(&targets, &reference).into_iter().chain([swap(before, after), saving]);
+        let rows = targets.iter().map(|table| manage(table, &reference, None)).chain([swap(before, after), saving]);
         self.catalog.record_work(viewer, observation, all_of(rows.collect())).await?;
         self.script(viewer, &ScriptQuery { reference, version: None }).await
     }

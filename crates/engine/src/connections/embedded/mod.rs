@@ -1,23 +1,26 @@
 //! The server's side of an embedded statement. A worker runs it, and gets from here only the tables in reach.
 
+mod effects;
+mod lending;
+
 use std::collections::BTreeSet;
 
 use async_trait::async_trait;
 use catchment_catalog::{OwnRows, SqlConnection, Viewer, fault};
 use catchment_model::{
-    Error, Result,
-    access::Action,
+    Result,
     connection::EMBEDDED,
     harvest::{Patterns, Scan, ScannedView},
     sql::TableName,
 };
 
-use super::{Connection, Dataset, Effect, Ran, Table, Written};
+use self::effects::described;
+use super::{Connection, Dataset, Ran, Table, Written};
 use crate::{
     Engine,
     objects::Draft,
-    querying::{Statement, all_of, only_queries},
-    tables::{Definition, FOLDER, StoredTable, Swap, TableId, View},
+    querying::{Statement, all_of},
+    tables::{FOLDER, StoredTable, TableId, View},
     turns::Turn,
     worker::{
         Heard, Job, Worker,
@@ -234,129 +237,4 @@ impl Embedded {
     fn worker(&mut self) -> Result<&mut Worker> {
         self.worker.as_mut().ok_or_else(|| fault::internal("no worker has the statement"))
     }
-
-    async fn answer(&mut self, question: Question, may_write: bool) -> Result<Vec<Option<StoredTable>>> {
-        let (tables, handed) = match question {
-            Question::Targets(names) if may_write => return self.claim(&names).await,
-            Question::Targets(_) => return Err(only_queries()),
-            Question::OwnRows => {
-                let pass = |table: &StoredTable| {
-                    self.engine.pass_guards(&self.viewer, &table.id.name, &table.definition.guards)
-                };
-                return self.targets.iter().flat_map(|(_, table)| table).try_for_each(pass).map(|()| Vec::new());
-            }
-            Question::Deliver(_) => return Ok(Vec::new()),
-            Question::Listing => return Ok(self.listing().await?.into_iter().map(Some).collect()),
-            Question::Sources(names) => (self.named(&names).await?, &mut self.sources),
-            Question::Beneath(ids) => (self.readable(ids.into_iter().map(Some).collect()).await?, &mut self.beneath),
-        };
-        for table in tables.iter().flatten() {
-            self.engine.pass_guards(&self.viewer, &table.id.name, &table.definition.guards)?;
-            if handed.iter().all(|known| known.id != table.id) {
-                handed.push(table.clone());
-            }
-        }
-        Ok(tables)
-    }
-
-    async fn named(&self, names: &[TableName]) -> Result<Vec<Option<StoredTable>>> {
-        self.readable(names.iter().map(|name| self.locate(name)).collect::<Result<_>>()?).await
-    }
-
-    async fn readable(&self, ids: Vec<Option<TableId>>) -> Result<Vec<Option<StoredTable>>> {
-        self.viewer.require(Action::Query)?;
-        let in_reach: Vec<TableId> = ids.iter().flatten().filter(|id| self.reaches(id)).cloned().collect();
-        let stored = self.engine.stored_tables(&in_reach).await?;
-        Ok(ids.iter().map(|id| stored.iter().find(|table| Some(&table.id) == id.as_ref()).cloned()).collect())
-    }
-
-    async fn listing(&self) -> Result<Vec<StoredTable>> {
-        self.viewer.require(Action::Query)?;
-        let mut tables = Vec::new();
-        for connection in [&self.home].into_iter().chain(&self.neighbours) {
-            tables.extend(self.engine.tables_on(&connection.name).await?);
-        }
-        tables.retain(|table| self.locate(&table.id.name).is_ok_and(|id| id.as_ref() == Some(&table.id)));
-        Ok(tables)
-    }
-
-    async fn claim(&mut self, names: &[TableName]) -> Result<Vec<Option<StoredTable>>> {
-        let writable = |name: &TableName| {
-            let is_read_only = |id: &TableId| {
-                self.neighbours.iter().any(|other| other.name == id.connection && other.settings.read_only)
-            };
-            // The same whether the catalog is hidden or missing.
-            let refusal = || Error::Forbidden(format!("{name} is not in a catalog and schema that you may write to"));
-            self.locate(name)?.filter(|id| !is_read_only(id)).ok_or_else(refusal)
-        };
-        let ids = names.iter().map(writable).collect::<Result<_>>()?;
-        self.hold(ids, true).await
-    }
-
-    /// Where a name points, if that is in reach. The connection's own catalogs come before its neighbours'.
-    fn locate(&self, name: &TableName) -> Result<Option<TableId>> {
-        let own = TableId::new(&self.home.name, name)?;
-        let catalog = own.name.segments().first().map_or("", String::as_str);
-        if self.home.has_catalog(catalog) {
-            return Ok(self.reaches(&own).then_some(own));
-        }
-        let holders = self.neighbours.iter().filter(|other| other.has_catalog(catalog));
-        let mut ids = holders
-            .map(|other| TableId { connection: other.name.clone(), ..own.clone() })
-            .filter(|id| self.reaches(id));
-        match (ids.next(), ids.next()) {
-            (Some(one), Some(other)) => Err(Error::Invalid(format!(
-                "both {:?} and {:?} have a catalog called {catalog}; run this on the one that you mean",
-                one.connection, other.connection
-            ))),
-            (id, _) => Ok(id),
-        }
-    }
-
-    fn reaches(&self, id: &TableId) -> bool {
-        self.engine.catalog.reaches(&self.viewer, &id.connection, &id.name.path())
-    }
-
-    fn consequences(&self, change: Change) -> Result<(Vec<Effect>, Vec<Swap>)> {
-        let swap = |(id, old): &(TableId, Option<StoredTable>), to| Swap {
-            id: id.clone(),
-            from: old.as_ref().map(|old| old.version.clone()),
-            to,
-        };
-        let is_afresh = matches!(change, Change::Replace(_));
-        let sources = || self.sources.iter().map(|source| described(&source.id, &source.definition)).collect();
-        match (change, &self.targets[..]) {
-            (Change::Several(all), targets) if all.len() == targets.len() => {
-                let effect = |((id, old), new): (&(TableId, Option<StoredTable>), &Option<Definition>)| match new {
-                    Some(new) => {
-                        Some(Effect::Filled { table: described(id, new), sources: sources(), is_afresh: true })
-                    }
-                    None => Some(Effect::Dropped(described(id, &old.as_ref()?.definition))),
-                };
-                let effects = targets.iter().zip(&all).filter_map(effect).collect();
-                Ok((effects, targets.iter().zip(all).map(|(target, new)| swap(target, new)).collect()))
-            }
-            (Change::Replace(new) | Change::Revise(new), [target @ (id, _)]) => {
-                if new.view.is_some() && self.sources.iter().chain(&self.beneath).any(|read| read.id == *id) {
-                    return Err(Error::Invalid(format!("the view {} would read itself", id.name)));
-                }
-                Ok((
-                    vec![Effect::Filled { table: described(id, &new), sources: sources(), is_afresh }],
-                    vec![swap(target, Some(new))],
-                ))
-            }
-            (Change::Drop, [target @ (id, Some(old))]) => {
-                Ok((vec![Effect::Dropped(described(id, &old.definition))], vec![swap(target, None)]))
-            }
-            (Change::Rename, [from @ (old_id, Some(old)), to @ (id, None)]) => {
-                let effect = Effect::Renamed { from: old_id.dataset(), to: described(id, &old.definition) };
-                Ok((vec![effect], vec![swap(from, None), swap(to, Some(old.definition.clone()))]))
-            }
-            _ => Err(fault::internal("the worker changed what it had not claimed")),
-        }
-    }
-}
-
-fn described(id: &TableId, definition: &Definition) -> Table {
-    Table { dataset: id.dataset(), kind: definition.kind, columns: definition.described() }
 }
