@@ -7,7 +7,6 @@ GENERATOR takes a size, --seed and --columns, and prints OpenLineage events. Rea
 
 import argparse
 import itertools
-import json
 import random
 import re
 import subprocess
