@@ -55,6 +55,8 @@ def generate(folder: Path, seed: int) -> list[Json]:
     views = [view(f"dw.marts.v{number}", shapes, rng) for number in range(VIEWS)]
     for own in views:
         (folder / f"{own['id']}.sql").write_text(own["sql"])
+    # Or the store's first commit would have to wait for these files to reach the disk.
+    os.sync()
     return views
 
 

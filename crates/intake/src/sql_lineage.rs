@@ -2,13 +2,14 @@
 //!
 //! The caller says which node each table is. A table that it gives no slot is left out, with its edges.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use catchment_model::{
     facts::{Column, SqlText},
     observation::{ColumnSource, Slot, Sources},
     sql::{Analysis, Output, StatementKind, TableName},
 };
+use foldhash::HashMap;
 
 /// What each lasting table that a script fills was made from. Drops and renames make nothing, so they are not here.
 pub fn edges(

@@ -49,11 +49,9 @@ impl Catalog {
         readings.iter().try_for_each(|(source, _)| self.require_whole(viewer, Action::Ingest, &source.settings))?;
         let viewer = viewer.clone();
         self.apart(async move |catalog| {
-            let prepare = |(source, reading): (StoredSource, Reading)| Prepared {
-                digest: digest(&source.name, &reading),
-                report: report_on(&reading),
-                source,
-                reading,
+            let prepare = |(source, reading): (StoredSource, Reading)| {
+                let (digest, report) = rayon::join(|| digest(&source.name, &reading), || report_on(&reading));
+                Prepared { source, reading, digest, report }
             };
             let all: Vec<Prepared> = readings.into_iter().map(prepare).collect();
             let (mut commit, mut batch, mut rows) = (catalog.begin().await?, Batch::default(), Vec::new());

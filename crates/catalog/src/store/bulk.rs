@@ -1,6 +1,9 @@
 //! SeaORM sends each statement whole, and databases limit its bound values. These split the work.
 
-use std::collections::BTreeSet;
+use std::{
+    collections::BTreeSet,
+    iter::{repeat, repeat_n},
+};
 
 use catchment_model::Result;
 use futures_util::future::join;
@@ -13,6 +16,9 @@ use crate::fault;
 
 /// Every full statement has the same text, so the database prepares it once.
 const ROWS_A_STATEMENT: usize = 128;
+/// Long statements cost fewer trips and more to prepare, so they start only after this many short ones.
+const SHORT_STATEMENTS: usize = 64;
+const ROWS_A_LONG_STATEMENT: usize = 1_024;
 pub const KEYS_A_QUERY: usize = 1_000;
 
 /// Inserts rows, replacing any with the same primary key. No two of them may share one.
@@ -40,23 +46,25 @@ where
         on_conflict.update_columns(others);
     }
     let (backend, mut rows) = (db.get_database_backend(), rows.map(M::into_active_model));
-    let mut full_text: Option<String> = None;
-    let mut statement = |chunk: Vec<E::ActiveModel>| match full_text.clone().filter(|_| chunk.len() == ROWS_A_STATEMENT)
-    {
-        // Spelling a statement out takes longer than running it.
-        Some(text) => {
-            let values =
-                |mut row: E::ActiveModel| E::Column::iter().filter_map(move |column| row.take(column).into_value());
-            Statement::from_sql_and_values(backend, text, chunk.into_iter().flat_map(values))
-        }
-        None => {
-            let statement = E::insert_many(chunk).on_conflict(on_conflict.clone()).build(backend);
-            full_text = Some(statement.sql.clone());
-            statement
-        }
-    };
+    let mut sizes = repeat_n(ROWS_A_STATEMENT, SHORT_STATEMENTS).chain(repeat(ROWS_A_LONG_STATEMENT));
+    let mut spelled = (0, String::new());
     let mut next = || {
-        Some(Vec::from_iter(rows.by_ref().take(ROWS_A_STATEMENT))).filter(|chunk| !chunk.is_empty()).map(&mut statement)
+        let mut chunk = Vec::from_iter(rows.by_ref().take(sizes.next()?));
+        if chunk.is_empty() {
+            return None;
+        }
+        if chunk.len() != spelled.0 {
+            let (count, statement) =
+                (chunk.len(), E::insert_many(chunk).on_conflict(on_conflict.clone()).build(backend));
+            spelled = (count, statement.sql.clone());
+            return Some(statement);
+        }
+        // Spelling a statement out takes longer than running it.
+        let mut values = Vec::with_capacity(chunk.len() * E::Column::iter().count());
+        for row in &mut chunk {
+            values.extend(E::Column::iter().filter_map(|column| row.take(column).into_value()));
+        }
+        Some(Statement::from_sql_and_values(backend, spelled.1.clone(), values))
     };
     let mut waiting = next();
     while let Some(statement) = waiting {

@@ -10,6 +10,7 @@ use catchment_model::{
     harvest::{File, Files, Patterns, SourceKind},
     limits::HARVEST_BYTES,
 };
+use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use crate::cli::import::{TARGET_FILES, has_extension, target_folder, text_of};
@@ -45,7 +46,7 @@ impl FileArgs {
             from.display(),
             HARVEST_BYTES >> 20
         );
-        let files = paths.iter().map(|path| file(&root, path)).collect::<anyhow::Result<_>>()?;
+        let files = paths.par_iter().map(|path| file(&root, path)).collect::<anyhow::Result<_>>()?;
         let Self { connection, catalog, schema, include, exclude } = self;
         Ok(Files {
             kind,

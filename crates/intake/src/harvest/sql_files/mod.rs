@@ -3,7 +3,7 @@
 mod first_pass;
 mod scripts;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use catchment_model::{
     NodeKind,
@@ -12,6 +12,7 @@ use catchment_model::{
     naming::column_key,
     sql::{ColumnEdge, Diagnostic, Dialect, Output, Position, Statement, StatementKind, TableName},
 };
+use foldhash::{HashMap, HashMapExt};
 
 use self::first_pass::Attempt;
 use super::{
