@@ -25,7 +25,7 @@ test("Compact and Full keep the selected card in place, and a copied address res
   await expect(canvas.card("sales")).toContainText("sold_on");
   await expect.poll(() => canvas.place("sales")).toEqual(near(root));
   await page.mouse.wheel(0, 200);
-  await expect(page).toHaveURL(/view=-?\d+_-?\d+_0\.[0-7]/);
+  await expect(page).toHaveURL(/view=-?\d+_-?\d+_0\.[0-6]/);
   const zoomed = await canvas.place("sales");
 
   await portal.open(page.url());
@@ -35,7 +35,7 @@ test("Compact and Full keep the selected card in place, and a copied address res
 });
 
 test("depth and direction choose what is drawn, and the address takes any depth", async ({ page, portal, canvas }) => {
-  await expect(canvas.titles).toHaveCount(11);
+  await expect(canvas.titles).toHaveCount(12);
   await expect(page.getByLabel("Depth").getByRole("option")).toHaveCount(20);
   await page.getByLabel("Depth").focus();
   await page.keyboard.press("Home");
@@ -46,7 +46,7 @@ test("depth and direction choose what is drawn, and the address takes any depth"
   await expect(canvas.titles).toHaveCount(6);
 
   await portal.open(node(SALES, { tab: "lineage", depth: "9".repeat(30) }));
-  await expect(canvas.titles).toHaveCount(11);
+  await expect(canvas.titles).toHaveCount(12);
   await portal.open(node(SALES, { tab: "lineage", as_of: "yesterday" }));
   await expect(page.getByRole("alert")).toContainText('"yesterday" for as_of');
 });
@@ -92,13 +92,13 @@ test("a handle adds a card's neighbours and then folds them, and the card stays 
   await expect(canvas.card("supplier_quotes")).toContainText("Checks failed");
   await expect.poll(() => canvas.place("supplier_margin")).toEqual(near(before));
   await page.getByRole("button", { name: "Fold what is upstream of supplier_margin" }).click();
-  await expect(canvas.titles).toHaveCount(11);
+  await expect(canvas.titles).toHaveCount(12);
 
   await canvas.face("sales").press("Shift+ArrowLeft");
   await expect(canvas.titles).toHaveCount(7);
   await expect(canvas.face("sales")).toBeFocused();
   await page.keyboard.press("Shift+ArrowLeft");
-  await expect(canvas.titles).toHaveCount(11);
+  await expect(canvas.titles).toHaveCount(12);
 });
 
 test("hovering lights the path through a card", async ({ page, canvas }) => {
@@ -106,7 +106,7 @@ test("hovering lights the path through a card", async ({ page, canvas }) => {
   const lit = await page.locator('.lit use[href^="#card"]').first().waitFor({ state: "attached" }).then(() =>
     page.locator('.lit use[href^="#card"]').evaluateAll((all) => all.map((one) => document.querySelector(`${one.getAttribute("href")} .title`).textContent)),
   );
-  expect(lit.toSorted()).toEqual(["churn_scores", "customer_value", "public.order_items", "public.orders", "raw.order_items", "raw.orders", "sales"]);
+  expect(lit.toSorted()).toEqual(["checkout", "churn_scores", "customer_value", "public.order_items", "public.orders", "raw.order_items", "raw.orders", "sales"]);
 });
 
 test("arrow keys move along edges, and a double click or Shift+Enter starts from another card", async ({ page, canvas }) => {
@@ -174,7 +174,7 @@ test("Find steps through matches, and Filter keeps the way to what passes", asyn
   await page.getByLabel("Owner").selectOption("team:growth");
   await expect(canvas.titles).toHaveText(["sales", "customer_value", "campaign_audience.csv"]);
   await page.getByRole("link", { name: "Clear all" }).click();
-  await expect(canvas.titles).toHaveCount(11);
+  await expect(canvas.titles).toHaveCount(12);
   await page.keyboard.press("Escape");
   await expect(page.getByLabel("Kind")).toBeHidden();
 });

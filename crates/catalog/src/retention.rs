@@ -19,12 +19,12 @@ use crate::{
 /// Each step holds the write lock.
 const JOBS_A_STEP: usize = 2_000;
 
-/// Holds for a run that is older than the latest few of its `holder`.
-pub fn is_superseded<C: ColumnTrait>(holder: C, time: C) -> Expr {
+/// Holds for a run that is older than the latest few of its `holder` that are `counted`, which names its columns bare.
+pub fn is_superseded<C: ColumnTrait>(holder: C, time: C, counted: Expr) -> Expr {
     let (table, later) = (time.entity_name(), "later".into_iden());
     let mut oldest_kept = Query::select();
     oldest_kept.column((later.clone(), time)).from_as(table.clone(), later.clone());
-    oldest_kept.and_where(Expr::col((later.clone(), holder)).equals((table.clone(), holder)));
+    oldest_kept.and_where(Expr::col((later.clone(), holder)).equals((table.clone(), holder))).and_where(counted);
     oldest_kept.order_by((later, time), Order::Desc).limit(1).offset(RUNS_ALWAYS_KEPT - 1);
     Expr::col((table, time)).lt(Expr::from(oldest_kept))
 }
@@ -40,7 +40,8 @@ impl Catalog {
         let nodes = self.memory.read().graph.node_count() as i32;
         for first in (0..nodes).step_by(JOBS_A_STEP) {
             let old = Condition::all().add(Job.between(first, first + JOBS_A_STEP as i32 - 1)).add(At.lt(moment.0));
-            let old = old.add(Live.eq(false)).add(Id.ne(DECLARATION)).add(is_superseded(Job, At));
+            let is_run = Expr::col(Id).ne(DECLARATION);
+            let old = old.add(Live.eq(false)).add(is_run.clone()).add(is_superseded(Job, At, is_run));
             if run::Entity::find().filter(old.clone()).one(self.reader()).await.map_err(fault::store)?.is_some() {
                 let commit = self.begin().await?;
                 run::Entity::delete_many().filter(old).exec(&commit.txn).await.map_err(fault::store)?;

@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use catchment_catalog::{Catalog, ServerLock, generate_password};
 use catchment_engine::backup::{self, Contents};
 use catchment_model::{access::UserSettings, counted};
@@ -78,9 +78,15 @@ impl Command {
     }
 }
 
-/// The file holds password hashes, so only its owner may read it. One of the same name is replaced only by a whole backup.
+/// The file holds password hashes, so only its owner may read it. It replaces only a backup, and only once it is whole.
 async fn back_up(file: &Path, store: WholeStoreArgs) -> anyhow::Result<Contents> {
     let ((location, objects), unwritten) = (store.locate()?, || format!("cannot write {}", file.display()));
+    let is_precious = |there: File| there.metadata().is_ok_and(|own| own.len() > 0) && !backup::is_backup(there);
+    ensure!(
+        !File::open(file).is_ok_and(is_precious),
+        "{} exists and is not a backup; choose another name",
+        file.display()
+    );
     let draft =
         NamedTempFile::new_in(std::path::absolute(file)?.parent().with_context(unwritten)?).with_context(unwritten)?;
     let contents = backup::back_up(&location, objects, BufWriter::new(&draft)).await?;

@@ -44,7 +44,7 @@ pub async fn install(harvester: &Harvester) -> anyhow::Result<Vec<SignIn>> {
             "analyst",
             ANALYST,
             vec!["team:merchandising".to_owned()],
-            "sees only warehouse and scratch, so chains stop there",
+            "sees only warehouse, dbt and scratch, so chains stop there",
         ),
     ];
     let mut sign_ins = Vec::new();

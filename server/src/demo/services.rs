@@ -44,7 +44,7 @@ pub async fn trace(harvester: &Harvester, admin: &Viewer) -> anyhow::Result<()> 
             ));
             checkout.extend([
                 span(5, 4, SERVER, &[("http.request.method", "POST"), ("http.route", "/orders")]),
-                statement(6, 5, "INSERT INTO orders (customer_id) SELECT id FROM customers WHERE email = $1"),
+                statement(6, 5, "INSERT INTO orders (customer_id) VALUES ($1)"),
                 statement(7, 5, "INSERT INTO order_items (order_id, product_id) VALUES ($1, $2)"),
             ]);
         }

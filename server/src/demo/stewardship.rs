@@ -61,6 +61,10 @@ pub async fn curate(catalog: &Catalog, admin: &Viewer) -> Result<()> {
     ] {
         catalog.curate(admin, Edit { reference: reference.to_owned(), aspect, value, expect: None }).await?;
     }
-    let platform = OwnerSettings { is_team: true, default_for: vec!["airflow".to_owned()], ..OwnerSettings::default() };
-    catalog.put_owner(admin, "team:platform", Some(platform)).await
+    for (team, connection) in [("team:platform", "airflow"), ("team:storefront", "services")] {
+        let settings =
+            OwnerSettings { is_team: true, default_for: vec![connection.to_owned()], ..OwnerSettings::default() };
+        catalog.put_owner(admin, team, Some(settings)).await?;
+    }
+    Ok(())
 }

@@ -120,6 +120,9 @@ impl Store {
     async fn connect(location: &Location) -> Result<Self, OpenError> {
         location.create_directory()?;
         let engine = location.engine()?;
+        if let Engine::Sqlite(file) = &engine {
+            create_privately(file);
+        }
         Ok(Self { writer: connect(&engine, true).await?, reader: connect(&engine, false).await? })
     }
 
@@ -174,6 +177,14 @@ impl Store {
         }
         Ok(txn.commit().await?)
     }
+}
+
+/// The store holds password hashes, and its directory may be one that others can read. SQLite reports any failure.
+fn create_privately(file: &std::path::Path) {
+    let mut options = std::fs::OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let _ = options.write(true).create_new(true).open(file);
 }
 
 async fn connect(engine: &Engine, is_writer: bool) -> Result<DatabaseConnection, DbErr> {

@@ -1,10 +1,13 @@
 //! A backup is one tar file: `outline.json`, each object under `objects/`, pages of rows as `tables/<table>/<n>.json.gz`,
-//! and last `end`, without which it was cut short.
+//! and last `end`, which holds the SHA-256 of the objects' bytes, and without which it was cut short.
 
 mod restoring;
 mod taking;
 
-pub use self::{restoring::restore, taking::back_up};
+pub use self::{
+    restoring::{is_backup, restore},
+    taking::back_up,
+};
 
 const OUTLINE: &str = "outline.json";
 const OBJECTS: &str = "objects/";

@@ -5,6 +5,7 @@ use catchment_model::{Error, Result};
 use flate2::{Compression, write::GzEncoder};
 use futures_util::TryStreamExt;
 use object_store::ObjectStoreExt;
+use sha2::{Digest, Sha256};
 use tar::{Builder, Header};
 
 use super::{Contents, END, OBJECTS, OUTLINE, TABLES};
@@ -18,6 +19,7 @@ pub async fn back_up(location: &Location, objects: ObjectsLocation, to: impl Wri
 
     // These go first, since the server may delete what it no longer needs.
     let objects = objects.within(&snapshot.store_id).open()?;
+    let mut checksum = Sha256::new();
     for path in objects_in_use(&snapshot.txn).await? {
         let unread = |cause| {
             Error::Invalid(format!("cannot read a file; check --objects, or try again if it was just deleted: {cause}"))
@@ -27,6 +29,7 @@ pub async fn back_up(location: &Location, objects: ObjectsLocation, to: impl Wri
         // An object may be larger than memory, and the builder takes only what can be read without waiting.
         archive.append_data(&mut header(size), format!("{OBJECTS}{path}"), std::io::empty()).map_err(unwritten)?;
         while let Some(chunk) = chunks.try_next().await.map_err(unread)? {
+            checksum.update(&chunk);
             archive.get_mut().write_all(&chunk).map_err(unwritten)?;
         }
         archive.get_mut().write_all(&vec![0; (size.next_multiple_of(512) - size) as usize]).map_err(unwritten)?;
@@ -42,7 +45,7 @@ pub async fn back_up(location: &Location, objects: ObjectsLocation, to: impl Wri
         };
         snapshot.each_page(table, page).await?;
     }
-    append(&mut archive, END, b"")?;
+    append(&mut archive, END, &checksum.finalize())?;
     archive.into_inner().and_then(|mut to| to.flush()).map(|()| contents).map_err(unwritten)
 }
 

@@ -1,12 +1,18 @@
 use std::time::Duration;
 
 use catchment_catalog::{fault, is_superseded};
-use catchment_model::{Result, Timestamp};
-use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
+use catchment_model::{
+    Result, Timestamp,
+    scripts::{ScriptState, Trigger},
+};
+use sea_orm::{
+    ColumnTrait, EntityTrait, QueryFilter,
+    sea_query::{Expr, ExprTrait},
+};
 
 use super::rows::run::{
     self,
-    Column::{EndedAt, Script, StartedAt},
+    Column::{EndedAt, Script, StartedAt, State},
 };
 use crate::Engine;
 
@@ -25,7 +31,12 @@ impl Engine {
 
     async fn forget_before(&self, moment: Timestamp) -> Result<()> {
         self.catalog.forget_before(moment).await?;
-        let old = run::Entity::delete_many().filter(EndedAt.lt(moment.0)).filter(is_superseded(Script, StartedAt));
+        let (succeeded, dry_run) = (<&str>::from(ScriptState::Succeeded), <&str>::from(Trigger::DryRun));
+        let took_effect = Expr::col(State).eq(succeeded).and(Expr::col(run::Column::Trigger).ne(dry_run));
+        // However many have failed since, what the script made rests on these.
+        let is_outdone = took_effect.clone().not().or(is_superseded(Script, StartedAt, took_effect));
+        let old = EndedAt.lt(moment.0).and(is_superseded(Script, StartedAt, Expr::val(true))).and(is_outdone);
+        let old = run::Entity::delete_many().filter(old);
         self.catalog
             .write_rows(Box::new(|txn| Box::pin(async { old.exec(txn).await.map(drop).map_err(fault::store) })))
             .await

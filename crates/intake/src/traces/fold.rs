@@ -100,7 +100,10 @@ impl Fold {
         }
         match (export.nameless, excess) {
             (0, 0) => None,
-            (nameless, 0) => Some((nameless, "a resource has no service.name".to_owned())),
+            (nameless, 0) => Some((
+                nameless,
+                "a resource has no service.name, or one that is too long or holds control characters".to_owned(),
+            )),
             (nameless, _) => Some((
                 nameless + excess,
                 format!("there are more services and hosts than the limit of {TRACED_HOLDERS}"),

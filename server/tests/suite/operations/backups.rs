@@ -1,4 +1,4 @@
-use std::{path::Path, process::Command};
+use std::{os::unix::fs::MetadataExt, path::Path, process::Command};
 
 use serde_json::{Value, json};
 
@@ -58,13 +58,24 @@ fn a_restore_never_overwrites_and_never_leaves_half_a_store() {
     let used = Server::start().store.clone();
     assert!(admin(&used, "restore", &file).unwrap_err().contains("the store is not empty"));
 
+    std::fs::write(&cut, "notes").unwrap();
+    assert!(admin(&wh.store, "backup", &cut).unwrap_err().contains("exists and is not a backup"));
+    assert_eq!(std::fs::read(&cut).unwrap(), b"notes");
+
     let (empty, bytes) = (Store::new(), std::fs::read(&file).unwrap());
     for (length, cause) in
-        [(100, "not a backup"), (bytes.len() / 2, "damaged"), (bytes.len() - 3 * 512, "ends too soon")]
+        [(100, "not a backup"), (bytes.len() / 2, "damaged"), (bytes.len() - 4 * 512, "ends too soon")]
     {
         std::fs::write(&cut, &bytes[..length]).unwrap();
         assert!(admin(&empty, "restore", &cut).unwrap_err().contains(cause), "{length}");
     }
+    let mut flipped = bytes.clone();
+    flipped[bytes.windows(4).position(|magic| magic == b"PAR1").unwrap() + 10] ^= 1;
+    std::fs::write(&cut, flipped).unwrap();
+    assert!(admin(&empty, "restore", &cut).unwrap_err().contains("do not match their checksum"));
+    let left = Command::new("find").arg(empty.path()).args(["-path", "*/objects/*", "-type", "f"]).output().unwrap();
+    assert_eq!(text(&left.stdout), "");
+
     admin(&empty, "restore", &file).unwrap();
     assert_eq!(Server::on(empty, &[]).rows("SELECT n FROM t"), json!([[1]]));
 }
@@ -107,5 +118,13 @@ fn a_store_of_every_format_opens_whole() {
             server.post("/api/v1/script/runs", json!({ "reference": record["upstream"][1]["writer_ref"] })).ok()["state"],
             "succeeded"
         );
+    }
+}
+
+#[test]
+fn a_store_in_a_directory_that_others_can_read_is_private() {
+    let server = Server::on(Store::sqlite(), &[]);
+    for file in ["catchment.db", "catchment.db-wal"] {
+        assert_eq!(server.store.path().join(file).metadata().unwrap().mode() & 0o777, 0o600);
     }
 }

@@ -13,6 +13,8 @@ fn old_runs_and_calls_go_and_what_lineage_rests_on_stays() {
         )
     };
     wh.emit_all((1..=30).map(nightly));
+    wh.emit_all((1..=15).map(|day| night(day, run("declared", &format!("d{day}"), "COMPLETE", 0))));
+    wh.emit(night(20, declared("declared", 0)));
     let cited = wh.run("CREATE TABLE t AS SELECT 1 AS n")["call"].take();
     let cited = [
         wh.run("CREATE TABLE gone AS SELECT n FROM t")["call"].take(),
@@ -21,7 +23,9 @@ fn old_runs_and_calls_go_and_what_lineage_rests_on_stays() {
     ];
     let script =
         wh.put("/api/v1/scripts", json!({ "connection": "wh", "name": "s", "source": "" })).ok()["reference"].take();
-    (0..12).for_each(|_| drop(wh.post("/api/v1/script/runs", json!({ "reference": script })).ok()));
+    for dry_run in [false; 2].into_iter().chain([true; 13]) {
+        wh.post("/api/v1/script/runs", json!({ "reference": script, "dry_run": dry_run })).ok();
+    }
     let history = wh.get("/api/v1/history", &[("reference", &table("b"))]).ok();
 
     let (store, year) = (wh.store.clone(), 365 * 86_400_000_000_i64);
@@ -30,10 +34,13 @@ fn old_runs_and_calls_go_and_what_lineage_rests_on_stays() {
     store.execute(&format!("UPDATE script_runs SET started_at = started_at - {year}, ended_at = ended_at - {year}"));
     let server = Server::on(store, &[]);
     let recent = server.query("SELECT 1").ok()["call"].take();
-    eventually(|| server.get("/api/v1/script/runs", &[("reference", script.as_str().unwrap())]).ok()["total"] == 10);
+    eventually(|| {
+        server.get("/api/v1/script/runs", &[("reference", script.as_str().unwrap())]).ok()["total"] == 2 + 10
+    });
 
     let kept = Vec::from_iter((21..=30).rev().chain([1]).map(|day| format!("r{day}")));
     assert_eq!(each(&server.get("/api/v1/runs", &[("reference", &job("load"))]).ok()["runs"], "id"), kept);
+    assert_eq!(list(&server.get("/api/v1/runs", &[("reference", &job("declared"))]).ok()["runs"]).len(), 10);
     assert_eq!(
         each(&server.get("/api/v1/calls", &[]).ok()["calls"], "reference"),
         [recent.as_str().unwrap(), cited[0].as_str().unwrap()]
