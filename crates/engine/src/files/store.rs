@@ -10,10 +10,7 @@ use sea_orm::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    Engine,
-    tables::{Definition, Swap, TableId},
-};
+use crate::tables::{Definition, Swap, TableId};
 
 catchment_catalog::table!(
     file_version, "file_versions", {
@@ -145,8 +142,6 @@ impl Registered {
         save_all(txn, vec![row]).await
     }
 }
-
-impl Engine {}
 
 pub async fn objects_of_versions(db: &impl sea_orm::ConnectionTrait) -> Result<Vec<String>> {
     let objects = file_version::Entity::find().select_only().column(file_version::Column::Object).into_tuple();
