@@ -36,7 +36,8 @@ impl Engine {
         // However many have failed since, what the script made rests on these.
         let is_outdone = took_effect.clone().not().or(is_superseded(Script, StartedAt, took_effect));
         let old = EndedAt.lt(moment.0).and(is_superseded(Script, StartedAt, Expr::val(true))).and(is_outdone);
-        let old = run::Entity::delete_many().filter(old);
+        // A row's stamp names the run that loaded it, and its path is found through that.
+        let old = run::Entity::delete_many().filter(old).filter(Script.not_like("mcp:flow:%"));
         self.catalog
             .write_rows(Box::new(|txn| Box::pin(async { old.exec(txn).await.map(drop).map_err(fault::store) })))
             .await

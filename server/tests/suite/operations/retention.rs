@@ -26,6 +26,15 @@ fn old_runs_and_calls_go_and_what_lineage_rests_on_stays() {
     for dry_run in [false; 2].into_iter().chain([true; 13]) {
         wh.post("/api/v1/script/runs", json!({ "reference": script, "dry_run": dry_run })).ok();
     }
+    let nodes = json!({ "nodes": [
+        { "id": "src", "kind": "source", "table": "t" },
+        { "id": "tgt", "kind": "target", "input": "src", "table": "ds_t" },
+    ] });
+    let flow = json!({ "connection": "wh", "name": "f", "is_flow": true, "source": nodes.to_string() });
+    let flow = wh.put("/api/v1/scripts", flow).ok()["reference"].take();
+    for _ in 0..12 {
+        assert_eq!(wh.post("/api/v1/script/runs", json!({ "reference": flow })).ok()["state"], "succeeded");
+    }
     let history = wh.get("/api/v1/history", &[("reference", &table("b"))]).ok();
 
     let (store, year) = (wh.store.clone(), 365 * 86_400_000_000_i64);
@@ -37,6 +46,7 @@ fn old_runs_and_calls_go_and_what_lineage_rests_on_stays() {
     eventually(|| {
         server.get("/api/v1/script/runs", &[("reference", script.as_str().unwrap())]).ok()["total"] == 2 + 10
     });
+    assert_eq!(server.get("/api/v1/script/runs", &[("reference", flow.as_str().unwrap())]).ok()["total"], 12);
 
     let kept = Vec::from_iter((21..=30).rev().chain([1]).map(|day| format!("r{day}")));
     assert_eq!(each(&server.get("/api/v1/runs", &[("reference", &job("load"))]).ok()["runs"], "id"), kept);
