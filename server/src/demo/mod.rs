@@ -13,7 +13,7 @@ use catchment_catalog::{Viewer, generate_password};
 use catchment_harvest::Harvester;
 use catchment_intake::openlineage::observe;
 use catchment_model::{
-    Timestamp,
+    Error, Timestamp,
     access::{Action, Persona, UserSettings},
     connection::ConnectionSettings,
 };
@@ -56,8 +56,12 @@ pub async fn install(harvester: &Harvester) -> anyhow::Result<Vec<SignIn>> {
             email: None,
             password: Some(password.clone()),
         };
-        catalog.put_user(&admin, user, settings).await?;
-        sign_ins.push(SignIn { user, password, note });
+        match catalog.put_user(&admin, user, settings).await {
+            Ok(_) => sign_ins.push(SignIn { user, password, note }),
+            // One who was deleted stays deleted.
+            Err(Error::Conflict(_)) => {}
+            Err(other) => return Err(other.into()),
+        }
     }
     Ok(sign_ins)
 }

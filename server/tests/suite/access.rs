@@ -131,6 +131,14 @@ fn only_admins_manage_others_and_one_always_remains() {
 }
 
 #[test]
+fn a_deleted_collectors_name_stays_taken() {
+    let server = Server::start();
+    server.post("/api/collectors", json!({ "name": "pg" })).ok();
+    server.delete("/api/v1/users/odd:pg").ok();
+    assert!(server.post("/api/collectors", json!({ "name": "pg" })).problem(409).contains("deleted user"));
+}
+
+#[test]
 fn an_answer_that_comes_before_the_body_leaves_the_connection_open() {
     use std::io::{Read, Write};
     let server = Server::start();

@@ -21,11 +21,16 @@ use crate::{
     },
 };
 
+/// The persona in what is left of a deleted user's row. No real one can have this name.
+pub const DELETED: &str = "";
+
 /// Users, personas and credentials, in memory so that authenticating makes no query.
 #[derive(Default)]
 pub struct Directory {
     pub(super) personas: BTreeMap<String, Persona>,
     pub(super) accounts: BTreeMap<String, Account>,
+    /// Scripts, schedules, registrations and calls know their user by name alone, so these are never given out again.
+    pub(super) deleted_names: BTreeSet<String>,
     pub(super) credentials: HashMap<SecretHash, Credential>,
 }
 
@@ -54,6 +59,10 @@ impl Directory {
             directory.personas.insert(row.name, fault::from_json(&row.rights)?);
         }
         for row in user::Entity::find().all(txn).await.map_err(fault::store)? {
+            if row.persona == DELETED {
+                directory.deleted_names.insert(row.name);
+                continue;
+            }
             let user = User {
                 name: row.name.clone(),
                 persona: row.persona.clone(),

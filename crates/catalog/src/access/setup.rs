@@ -89,6 +89,6 @@ impl Catalog {
         use Action::*;
         let rights = Persona { connections: vec!["*".into()], can: vec![Read, Query, Curate, Write, Ingest, Admin] };
         save_all(&commit.txn, vec![persona::Model { name: ADMIN.into(), rights: fault::to_json(&rights) }]).await?;
-        Ok(self.user_row(name, ADMIN))
+        self.user_row(name, ADMIN)
     }
 }

@@ -84,7 +84,7 @@ impl Catalog {
             email: person.email.filter(|email| check_label("email", email).is_ok()),
             issuer: Some(person.issuer),
             subject: Some(person.subject),
-            ..self.user_row(&name, &persona)
+            ..self.user_row(&name, &persona)?
         };
         commit.log_administration(
             &name,
@@ -104,15 +104,14 @@ impl Catalog {
         (known, directory.admins().all(|admin| is_them(&admin.row)))
     }
 
-    /// Someone else may have the name already, and must never be mistaken for them.
+    /// Someone else may have the name or have had it, and must never be mistaken for them.
     fn free_name(&self, wanted: &str) -> String {
         let wanted: String = wanted.chars().filter(|letter| !letter.is_control()).take(LABEL_CHARS - 8).collect();
         let wanted = Some(wanted.trim()).filter(|name| !name.is_empty()).unwrap_or("user");
         let directory = self.directory.read();
         let mut names = std::iter::once(wanted.to_owned()).chain((2..).map(|number| format!("{wanted}-{number}")));
-        names
-            .find(|name| directory.accounts.keys().all(|taken| taken.to_lowercase() != name.to_lowercase()))
-            .unwrap_or_default()
+        let used = || directory.accounts.keys().chain(&directory.deleted_names);
+        names.find(|name| used().all(|taken| taken.to_lowercase() != name.to_lowercase())).unwrap_or_default()
     }
 }
 

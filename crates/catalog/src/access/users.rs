@@ -10,7 +10,7 @@ use catchment_model::{
 };
 use sea_orm::{ColumnTrait, Condition, EntityTrait};
 
-use super::{Directory, Viewer, check_label, sign_in::save_with_password, tokens::revoke};
+use super::{Directory, Viewer, check_label, directory::DELETED, sign_in::save_with_password, tokens::revoke};
 use crate::{
     Catalog,
     commit::Commit,
@@ -100,7 +100,7 @@ impl Catalog {
         if !self.personas(viewer)?.contains_key(&persona) {
             return Err(Error::Invalid(format!("persona: there is none named {persona:?}; create it first")));
         }
-        let mut row = self.user_row(name, &persona);
+        let mut row = self.user_row(name, &persona)?;
         row.owners = owners.map_or(row.owners, |owners| fault::to_json(&owners));
         row.email = email.or(row.email).filter(|email| !email.is_empty());
         let owners = fault::from_json(&row.owners)?;
@@ -116,32 +116,45 @@ impl Catalog {
         finish_with_an_admin(commit, viewer, summary).await.map(|()| user)
     }
 
-    /// Their tokens and sessions go with them. What they recorded stays.
+    /// Their tokens and sessions go with them. What they recorded stays, and so their name stays taken.
     pub async fn delete_user(&self, viewer: &Viewer, name: &str) -> Result<()> {
         let commit = self.begin().await?;
         if self.users(viewer)?.iter().all(|user| user.name != name) {
             return Err(Error::NotFound(format!("user {name:?}")));
         }
-        user::Entity::delete_by_id(name).exec(&commit.txn).await.map_err(fault::store)?;
+        save_all(&commit.txn, vec![blank_row(name, DELETED)]).await?;
         revoke(&commit, Condition::all().add(credential::Column::UserName.eq(name))).await?;
         finish_with_an_admin(commit, viewer, format!("deleted user {name:?}")).await
     }
 
     /// The user as stored, or a new one, with this persona.
-    pub(super) fn user_row(&self, name: &str, persona: &str) -> user::Model {
-        let persona = persona.to_owned();
-        match self.directory.read().accounts.get(name) {
-            Some(account) => user::Model { persona, ..account.row.clone() },
-            None => user::Model {
-                name: name.to_owned(),
-                persona,
-                owners: "[]".into(),
-                password_hash: None,
-                email: None,
-                issuer: None,
-                subject: None,
-            },
+    pub(super) fn user_row(&self, name: &str, persona: &str) -> Result<user::Model> {
+        self.refuse_deleted_name(name)?;
+        Ok(match self.directory.read().accounts.get(name) {
+            Some(account) => user::Model { persona: persona.to_owned(), ..account.row.clone() },
+            None => blank_row(name, persona),
+        })
+    }
+
+    pub(crate) fn refuse_deleted_name(&self, name: &str) -> Result<()> {
+        if self.directory.read().deleted_names.contains(name) {
+            return Err(Error::Conflict(format!(
+                "{name:?} was a deleted user's name, and what they left behind still bears it; choose another"
+            )));
         }
+        Ok(())
+    }
+}
+
+fn blank_row(name: &str, persona: &str) -> user::Model {
+    user::Model {
+        name: name.to_owned(),
+        persona: persona.to_owned(),
+        owners: "[]".into(),
+        password_hash: None,
+        email: None,
+        issuer: None,
+        subject: None,
     }
 }
 

@@ -26,6 +26,7 @@ impl Catalog {
             return self.create_token(viewer, viewer.name(), &name).await;
         }
         if self.viewer_named(&name).is_none() {
+            self.refuse_deleted_name(&name)?;
             let rights =
                 Persona { connections: viewer.identity().rights.connections.clone(), can: vec![Action::Ingest] };
             self.put_persona(viewer, &name, &rights).await?;

@@ -30,6 +30,23 @@ fn a_script_runs_with_the_present_rights_of_whoever_saved_it_last() {
 }
 
 #[test]
+fn nobody_inherits_a_deleted_users_script_by_taking_their_name() {
+    let warehouse = warehouse();
+    let script = save(&warehouse.user("bob", &NOT_T, &ALL), COPY);
+    warehouse.delete("/api/v1/users/bob").ok();
+    warehouse.delete("/api/v1/personas/bob").ok();
+    let warehouse = warehouse.server.crash_and_restart();
+    assert!(warehouse.put("/api/v1/users/bob", json!({ "persona": "admin" })).problem(409).contains("deleted user"));
+    assert_eq!(each(&warehouse.get("/api/v1/users", &[]).ok(), "name"), ["admin"]);
+    warehouse.post("/api/v1/users/bob/tokens", json!({ "name": "again" })).problem(404);
+    warehouse.delete("/api/v1/users/bob").problem(404);
+    assert!(start(&warehouse, &script)["report"]["error"].as_str().unwrap().contains("no longer a user"));
+
+    save(&warehouse, COPY);
+    assert_eq!(start(&warehouse, &script)["state"], "succeeded");
+}
+
+#[test]
 fn what_a_script_made_is_guarded_by_what_it_read_until_its_owner_publishes_it() {
     let warehouse = warehouse();
     warehouse.run("CREATE VIEW v AS SELECT * FROM t");
