@@ -21,7 +21,7 @@ use tokio::sync::{OwnedSemaphorePermit, oneshot};
 pub use self::{parameters::text_literal, recording::describe, rows::Collector, statement::Statement};
 use crate::{
     Engine,
-    connections::{Connection, Dataset, Ran},
+    connections::{Connection, Dataset, Intent, Ran},
     worker::sql::Threads,
 };
 
@@ -126,7 +126,8 @@ impl Engine {
 
     async fn fulfil(&self, order: &Order, gone: oneshot::Receiver<()>) -> Result<Answered, Setback> {
         let mut connection = self.connect(&order.viewer, &order.target).await?;
-        let outcome = match self.run(order, &mut *connection, gone).await {
+        let ran = self.run(order, &mut *connection, gone).await;
+        let outcome = match self.pass_postgres_guards(order).await.map_err(Setback::from).and(ran) {
             Ok(ran) => self.conclude(order, &mut *connection, ran).await,
             Err(setback) => Err(setback),
         };
@@ -163,12 +164,19 @@ impl Engine {
         tokio::time::timeout(time, work).await.map_err(late)?
     }
 
+    /// It follows the statement, since a flow commits its guards before its rows, and it outranks the statement's error,
+    /// which may quote them. The embedded engine passes its tables' guards before it reads them.
+    async fn pass_postgres_guards(&self, order: &Order) -> Result<()> {
+        if order.target.kind == POSTGRES {
+            for table in Intent::of(&order.target, &order.statement).await?.exposed(&order.target) {
+                self.pass_guards(&order.viewer, &table.name, &self.managed_guards(&table).await?)?;
+            }
+        }
+        Ok(())
+    }
+
     async fn conclude(&self, order: &Order, connection: &mut dyn Connection, ran: Ran) -> Result<Answered, Setback> {
         let Ran { rows, rows_affected, read, beneath, plain_sql, threads } = ran;
-        // The embedded engine has passed its tables' guards before it read them.
-        for table in read.iter().filter(|table| table.kind == POSTGRES) {
-            self.pass_guards(&order.viewer, &table.name, &self.managed_guards(table).await?)?;
-        }
         let mut analysed = analysis_request(&order.target, &order.statement);
         analysed.sql = plain_sql.unwrap_or(analysed.sql);
         let mut report = Report { call: order.call.reference().to_owned(), rows_affected, ..Report::default() };

@@ -78,6 +78,10 @@ pub fn a_flow_stamps_joined_rows_and_keeps_rejects(warehouse: &Warehouse) {
     let reader = warehouse.user("reader", &["wh"], &["read", "query"]);
     stamps(&reader, "1").problem(404);
     reader.query("SELECT * FROM ds_people").problem(403);
+    reader.query("SELECT CAST(name AS int) FROM ds_people").problem(403);
+    let writer = warehouse.user("writer", &["wh"], &["read", "query", "write"]);
+    writer.execute("UPDATE ds_people SET id = id").problem(403);
+    writer.execute("DELETE FROM ds_people WHERE name = 'ADA'").problem(403);
     warehouse
         .put(
             "/api/v1/script/publication",
