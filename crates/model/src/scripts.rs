@@ -101,14 +101,15 @@ pub struct Publication {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
-#[serde(default)]
 pub struct RunRequest {
     pub reference: String,
     /// Run it with the caller's own rights, and publish nothing.
+    #[serde(default)]
     pub dry_run: bool,
     /// For a dry run, source to try in place of the saved.
     pub source: Option<String>,
     /// Answer as soon as it has begun, and not when it has ended.
+    #[serde(default)]
     pub detach: bool,
 }
 

@@ -16,6 +16,9 @@ use super::{Problem, problem::Answer};
 /// How long the unread rest of a body is taken in and thrown away.
 const LINGER: Duration = Duration::from_secs(10);
 
+/// Neither JSON nor protobuf can start with these.
+const GZIP_START: [u8; 2] = [0x1f, 0x8b];
+
 /// A body that is drained when it is dropped.
 struct Lingering(Option<BodyDataStream>);
 
@@ -70,6 +73,8 @@ pub async fn read(request: Request, limit: usize) -> Answer<Bytes> {
     }
     if is_gzipped {
         bytes = off_thread(move || unpack(&bytes, limit)).await?;
+    } else if bytes.starts_with(&GZIP_START) {
+        return Err(Error::Invalid("the body is gzipped; say so with the header Content-Encoding: gzip".into()).into());
     }
     let bytes = Bytes::from(bytes);
     Ok(bytes.strip_prefix("\u{feff}".as_bytes()).map_or_else(|| bytes.clone(), |rest| bytes.slice_ref(rest)))

@@ -111,5 +111,7 @@ fn reads_take_a_moment_and_unknown_arguments_are_refused() {
             .unwrap_err()
             .starts_with("query has no argument \"as_of\"")
     );
-    assert_eq!(server.tool("fetch", json!({})).unwrap_err(), "missing field `reference`");
+    for tool in ["fetch", "run_script"] {
+        assert_eq!(server.tool(tool, json!({})).unwrap_err(), "missing field `reference`");
+    }
 }

@@ -82,6 +82,7 @@ fn gzip_is_undone_and_what_is_too_large_is_refused() {
     assert_eq!(server.edges(&table("b"), &[]), ["a>b"]);
 
     assert!(post(b"not gzip at all", "gzip").problem(400).contains("not valid gzip"));
+    assert!(server.send("POST", "/api/v1/lineage", &[], &gzip(b"{}")).problem(400).contains("Content-Encoding: gzip"));
     assert!(post(b"{}", "br").problem(415).contains("use gzip"));
     assert!(post(&vec![b' '; (64 << 20) + 1], "identity").problem(413).contains("64 MiB"));
     assert!(post(&gzip(&vec![b' '; 1 << 20]).repeat(500), "gzip").problem(413).contains("64 MiB"));

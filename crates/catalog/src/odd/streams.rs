@@ -29,6 +29,9 @@ impl Catalog {
         expanded: Vec<i64>,
     ) -> Result<(StreamNode, Stream)> {
         let (viewer, root) = (viewer.clone(), self.locate_entity(viewer, id)?);
+        if depth == 0 {
+            return Err(Error::Invalid("lineage_depth must be a positive number".into()));
+        }
         let extent = Extent::new(side.into(), Some(depth), ODD_LINEAGE_NODES as u32)?;
         self.apart(async move |catalog| {
             let (edges, truncated) = catalog.see(&viewer, None, |sight| {

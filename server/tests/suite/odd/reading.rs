@@ -44,7 +44,7 @@ fn depth_counts_edges_and_a_cycle_ends() {
         [&json!(1), &json!(2), &json!("DATA_TRANSFORMER")]
     );
     assert_eq!(answer["root"]["oddrn"], oddrn("c"));
-    lineage(&server, &a, "upstream", &[("lineage_depth", "0")]).problem(400);
+    assert!(lineage(&server, &a, "upstream", &[("lineage_depth", "0")]).problem(400).starts_with("lineage_depth"));
 
     let narrow = server.user("narrow", &["db:5432", "etl/nightly.j"], &["read"]);
     let hidden = server.entity(&task("k"))["id"].clone();
