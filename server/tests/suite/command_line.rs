@@ -64,3 +64,12 @@ Feeds
     assert_eq!(printed, server.walk(&table("d"), &[]));
     assert!(text(&server.cli(&["lineage", &table("ghost")]).stderr).contains("was not found"));
 }
+
+#[test]
+fn lineage_names_a_statement_by_its_user() {
+    let warehouse = Warehouse::embedded();
+    warehouse.run("CREATE TABLE a AS SELECT 1 AS n");
+    warehouse.run("CREATE TABLE b AS SELECT n FROM a");
+    let printed = text(&warehouse.cli(&["lineage", &warehouse.table("b")]).stdout);
+    assert!(printed.contains("a  (wh / dw.public)  [SQL by admin]"), "{printed}");
+}
