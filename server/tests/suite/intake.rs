@@ -107,6 +107,19 @@ fn credentials_in_uris_are_never_stored() {
 }
 
 #[test]
+fn credentials_in_a_dbt_projects_addresses_are_never_stored() {
+    let server = Server::start();
+    let exposure = json!({ "name": "sales", "url": "https://ann:hunter2@bi.example/d?token=hunter2" });
+    let manifest = json!({
+        "metadata": { "dbt_schema_version": "/manifest/v12.json", "adapter_type": "postgres", "project_name": "shop" },
+        "nodes": {},
+        "exposures": { "exposure.shop.sales": exposure },
+    });
+    server.post("/api/v1/dbt", json!({ "manifest": manifest })).ok();
+    assert_eq!(server.fetch("mcp:dataset:(dbt,dbt,shop.sales)")["properties"]["url"], "https://bi.example/d?token=***");
+}
+
+#[test]
 fn concurrent_writers_each_see_their_own_write() {
     let server = Server::start();
     let admin: &Client = &server;

@@ -14,6 +14,7 @@ use super::{
     artifacts::{Catalog, CatalogTable, Manifest, Resource},
     warehouse::Warehouse,
 };
+use crate::credentials;
 
 pub fn describe_relations(manifest: &Manifest, catalog: &Catalog, warehouse: &mut Warehouse) {
     for (id, resource) in manifest.nodes.iter().chain(&manifest.sources) {
@@ -103,7 +104,9 @@ fn properties(id: &str, resource: &Resource) -> BTreeMap<String, String> {
 }
 
 fn prose(text: Option<&str>) -> Option<String> {
-    text.map(str::trim).filter(|text| !text.is_empty()).map(str::to_owned)
+    let mut text = text.map(str::trim).filter(|text| !text.is_empty())?.to_owned();
+    credentials::strip(&mut text);
+    Some(text)
 }
 
 /// One name or a list of them, where a person may be `{name, email}`.
