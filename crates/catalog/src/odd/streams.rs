@@ -7,7 +7,7 @@ use catchment_model::{
     Error, NodeKind, Result,
     limits::ODD_LINEAGE_NODES,
     lineage::{Side, WriterKind},
-    odd::{Stream, StreamNode},
+    odd::{DataSource, Stream, StreamNode},
 };
 
 use super::{id_of, node_of};
@@ -45,13 +45,17 @@ impl Catalog {
                 Vec::from_iter(BTreeSet::from_iter(edges.iter().flat_map(|&(source, target)| [source, target])));
             let groups = catalog
                 .see(&viewer, None, |sight| BTreeSet::from_iter(nodes.iter().flat_map(|node| sight.groups(node))));
+            let sources = catalog.data_sources(&viewer).await?;
             let stream = Stream {
-                nodes: catalog.stream_nodes(&viewer, &nodes, true).await?,
+                nodes: catalog.stream_nodes(&viewer, &sources, &nodes, true).await?,
                 edges: edges.into_iter().map(|(source, target)| (id_of(source), id_of(target))).collect(),
-                groups: catalog.stream_nodes(&viewer, &Vec::from_iter(groups), false).await?,
+                groups: catalog.stream_nodes(&viewer, &sources, &Vec::from_iter(groups), false).await?,
                 truncated,
             };
-            Ok((catalog.stream_nodes(&viewer, &[root], false).await?.pop().ok_or_else(|| missing(id))?, stream))
+            Ok((
+                catalog.stream_nodes(&viewer, &sources, &[root], false).await?.pop().ok_or_else(|| missing(id))?,
+                stream,
+            ))
         })
         .await
     }
@@ -78,7 +82,8 @@ impl Catalog {
             }
             let (labels, mut streams) =
                 (components(members.len(), edges.iter().copied()), BTreeMap::<usize, Stream>::new());
-            for node in catalog.stream_nodes(&viewer, &members, false).await? {
+            let sources = catalog.data_sources(&viewer).await?;
+            for node in catalog.stream_nodes(&viewer, &sources, &members, false).await? {
                 if let Some(Ok(place)) = node_of(node.entity.id).map(|member| members.binary_search(&member)) {
                     streams
                         .entry(labels[place])
@@ -100,9 +105,14 @@ impl Catalog {
         self.see(viewer, None, visible).ok_or_else(|| missing(id))
     }
 
-    async fn stream_nodes(&self, viewer: &Viewer, nodes: &[NodeId], counts: bool) -> Result<Vec<StreamNode>> {
+    async fn stream_nodes(
+        &self,
+        viewer: &Viewer,
+        sources: &[DataSource],
+        nodes: &[NodeId],
+        counts: bool,
+    ) -> Result<Vec<StreamNode>> {
         let entities = self.entities(viewer, nodes).await?;
-        let sources = self.data_sources(viewer).await?;
         let sources = BTreeMap::from_iter(sources.iter().map(|source| (&source.oddrn, source)));
         Ok(self.see(viewer, None, |sight| {
             let nodes = entities.into_iter().filter_map(|entity| {
@@ -127,15 +137,10 @@ impl Catalog {
 impl Sight<'_> {
     /// Also says whether the limit left any out.
     fn edges_within(&self, extent: Extent, root: NodeId) -> (Edges, bool) {
-        let mut traversal = extent.start(vec![root]);
-        while let Some(level) = traversal.next_level() {
-            for near in &level.nodes {
-                traversal.cross(&level, near, self.next_to(near, level.side, *near == root).map(|far| (far, ())));
-            }
-        }
-        let (nodes, crossings, left_out) = traversal.finish();
+        let (nodes, crossings, truncated) =
+            self.traverse(root, extent, |near, side| self.next_to(&near, side, near == root).collect());
         let node = |place: u32| nodes[place as usize].key;
-        (crossings.iter().map(|crossing| (node(crossing.source), node(crossing.target))).collect(), left_out > 0)
+        (crossings.iter().map(|crossing| (node(crossing.source), node(crossing.target))).collect(), truncated)
     }
 
     /// A transformer stands between its inputs and its outputs, so the edges that carry its column lineage past it are

@@ -34,11 +34,8 @@ impl Catalog {
     /// The same connections, without the work of counting what they hold.
     pub fn connection_names(&self, viewer: &Viewer) -> Vec<String> {
         let mut names: Vec<String> = self.see(viewer, None, |sight| {
-            let principals = sight.memory.connections.all().iter().filter(|connection| connection.joined_to.is_none());
-            principals
-                .filter(|connection| sight.knows(connection))
-                .map(|connection| connection.name.to_string())
-                .collect()
+            let listed = sight.memory.connections.all().iter().filter(|connection| sight.lists(connection));
+            listed.map(|connection| connection.name.to_string()).collect()
         });
         names.sort_by_cached_key(|name| name.to_lowercase());
         names
@@ -83,9 +80,14 @@ impl Sight<'_> {
             || self.reach.covers_some(connections, id) && self.present(connection).next().is_some()
     }
 
+    /// One that was joined to another is listed as part of that.
+    fn lists(&self, connection: &Connection) -> bool {
+        connection.joined_to.is_none() && self.knows(connection)
+    }
+
     fn summary(&self, connection: &Connection) -> Option<ConnectionSummary> {
         let connections = &self.memory.connections;
-        if connection.joined_to.is_some() || !self.knows(connection) {
+        if !self.lists(connection) {
             return None;
         }
         let (mut datasets, mut jobs, mut others) = (0, 0, 0);

@@ -1,6 +1,6 @@
 //! What is failing, late or on its way out. Only deprecation has a history: the rest is known for the present alone.
 
-use catchment_graph::{NodeId, Reached, Traversal};
+use catchment_graph::{NodeId, Reached};
 use catchment_model::{
     NodeKind, Result, Timestamp,
     health::{Health, HealthQuery, Trouble, Troubled},
@@ -9,7 +9,7 @@ use catchment_model::{
 };
 use foldhash::HashMap;
 
-use super::{Attribution, Sight};
+use super::{Attribution, Extent, Sight};
 use crate::{Catalog, Viewer, profile::Profile};
 
 impl Catalog {
@@ -42,19 +42,12 @@ impl Catalog {
 impl Sight<'_> {
     /// The node and all that it is made from, nearest first; and whether the limit left any out.
     fn upstream_of(&self, root: NodeId) -> (Vec<Reached<NodeId>>, bool) {
-        let mut traversal = Traversal::new(vec![root], Direction::Upstream, u32::MAX, HEALTH_NODES);
-        while let Some(level) = traversal.next_level() {
-            for near in &level.nodes {
-                let claims = self.claims_now(near, level.side, *near == root);
-                traversal.cross(
-                    &level,
-                    near,
-                    claims.filter_map(|(far, claim)| Some((self.far_end(*near, level.side, far, claim)?, ()))),
-                );
-            }
-        }
-        let (reached, _, left_out) = traversal.finish();
-        (reached, left_out > 0)
+        let extent = Extent { direction: Direction::Upstream, depth: u32::MAX, nodes: HEALTH_NODES as u32 };
+        let (reached, _, truncated) = self.traverse(root, extent, |near, side| {
+            let claims = self.claims_now(&near, side, near == root);
+            claims.filter_map(|(far, claim)| self.far_end(near, side, far, claim)).collect()
+        });
+        (reached, truncated)
     }
 
     pub fn troubles(&self, id: NodeId, profile: &Profile) -> Vec<Trouble> {

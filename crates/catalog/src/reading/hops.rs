@@ -1,11 +1,11 @@
 //! The edges that leave some nodes: from memory for the present, and from the store for the past.
 
-use catchment_graph::NodeId;
+use catchment_graph::{Crossing, NodeId, Reached};
 use catchment_model::{Result, Timestamp, lineage::Side};
 use foldhash::{HashMap, HashSet};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QuerySelect};
 
-use super::{Attribution, Sight, profiles::held};
+use super::{Attribution, Extent, Sight, profiles::held};
 use crate::{
     Catalog, Viewer, fault,
     memory::Claim,
@@ -98,6 +98,23 @@ impl Sight<'_> {
         is_root: bool,
     ) -> impl Iterator<Item = (NodeId, Attribution)> {
         self.attributed(*near, side, self.claims_now(near, side, is_root))
+    }
+
+    /// Follows `neighbours` from the root. Gives the nodes, nearest first; the hops; and whether the limit left any out.
+    pub fn traverse(
+        &self,
+        root: NodeId,
+        extent: Extent,
+        neighbours: impl Fn(NodeId, Side) -> Vec<NodeId>,
+    ) -> (Vec<Reached<NodeId>>, Vec<Crossing<()>>, bool) {
+        let mut traversal = extent.start(vec![root]);
+        while let Some(level) = traversal.next_level() {
+            for near in &level.nodes {
+                traversal.cross(&level, near, neighbours(*near, level.side).into_iter().map(|far| (far, ())));
+            }
+        }
+        let (reached, crossings, left_out) = traversal.finish();
+        (reached, crossings, left_out > 0)
     }
 
     /// The claims on one side of a node, in reach or not. Seen from a job, its inputs and outputs are its neighbours.
