@@ -6,6 +6,7 @@ use catchment_model::{
     Error, Result, Timestamp,
     access::Action,
     calls::{Call, Calls, CallsQuery, Mode, Outcome},
+    formats::without_nul,
     history::{AuditEntry, Change},
     limits::{AUDITED_TEXT_BYTES, NAME_BYTES, page_size},
 };
@@ -138,8 +139,8 @@ impl Drop for OpenCall {
     }
 }
 
-/// Cut to size, and without the NUL that PostgreSQL's text cannot hold.
+/// Cut to size, and fit for either store.
 fn storable(text: &str, bytes: usize) -> String {
     let kept = &text[..text.floor_char_boundary(bytes)];
-    kept.replace('\0', "\u{fffd}") + if kept.len() < text.len() { "…" } else { "" }
+    without_nul(kept) + if kept.len() < text.len() { "…" } else { "" }
 }

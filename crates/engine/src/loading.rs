@@ -8,6 +8,7 @@ use catchment_model::{
     access::Action,
     connection::{EMBEDDED, POSTGRES},
     facts::{Authority, Fact},
+    formats::without_nul,
     lineage::WriterKind,
     observation::{Lifecycle, Lineage, Nodes, Observation, Writer, WriterIdentity},
     query::{Form, QueryRequest, Rows},
@@ -52,7 +53,7 @@ impl Load {
             let tuple = |row: &Vec<Option<String>>| {
                 let values = row.iter().zip(&rows.columns).map(|(value, column)| match value {
                     Some(number) if column.form == Form::Number => number.clone(),
-                    Some(text) => text_literal(&text.replace('\0', "\u{fffd}")),
+                    Some(text) => text_literal(&without_nul(text)),
                     None => "NULL".to_owned(),
                 });
                 format!("({})", Vec::from_iter(values).join(", "))

@@ -48,6 +48,11 @@ fn is_formula(cell: &str) -> bool {
     cell.starts_with(['\t', '\r']) || cell.trim_start().starts_with(['=', '+', '-', '@'])
 }
 
+/// PostgreSQL's text cannot hold a NUL, whether to store it or to compare with it.
+pub fn without_nul(text: &str) -> String {
+    text.replace('\0', "\u{fffd}")
+}
+
 /// Mermaid reads markup in labels, so all but plain characters are written as entities.
 pub fn mermaid_label(text: &str) -> String {
     let is_plain = |letter: char| letter.is_alphanumeric() || matches!(letter, '_' | '.' | ' ' | '-');

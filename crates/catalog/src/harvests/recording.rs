@@ -7,6 +7,7 @@ use catchment_model::{
     Error, Result, Timestamp,
     access::Action,
     facts::Fact,
+    formats::without_nul,
     harvest::{Description, Harvested, Reading, Report},
     lineage::WriterKind,
     naming::Name,
@@ -172,7 +173,7 @@ async fn set_sql_aside(commit: &Commit<'_>, source: &str, reading: &mut Reading)
             && let Some(id) = &sql.expression_id
         {
             let key = sql.stored_as.insert(format!("{id}{writer:016x}"));
-            texts.insert(key.clone(), std::mem::take(&mut sql.text).replace('\0', "\u{fffd}"));
+            texts.insert(key.clone(), without_nul(&std::mem::take(&mut sql.text)));
         }
     }
     for stored in expression::Entity::find().among(&commit.txn, expression::Column::Hash, texts.keys()).await? {

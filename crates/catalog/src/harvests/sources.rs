@@ -3,6 +3,7 @@
 use catchment_model::{
     Error, Result, Timestamp,
     access::Action,
+    formats::without_nul,
     harvest::{HarvestFailure, Reading, SourceSettings},
     naming::check_label,
 };
@@ -41,7 +42,7 @@ impl StoredSource {
     }
 
     pub(super) async fn load(db: &impl ConnectionTrait, name: &str) -> Result<Option<Self>> {
-        let row = source::Entity::find_by_id(name.replace('\0', "")).one(db).await.map_err(fault::store)?;
+        let row = source::Entity::find_by_id(without_nul(name)).one(db).await.map_err(fault::store)?;
         row.map(Self::from_row).transpose()
     }
 

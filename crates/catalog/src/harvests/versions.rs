@@ -2,6 +2,7 @@
 
 use catchment_model::{
     Error, Result, Timestamp,
+    formats::without_nul,
     harvest::{Version, Versions, VersionsQuery},
     limits::page_size,
 };
@@ -44,7 +45,7 @@ impl Catalog {
     /// Without an id, the latest.
     pub async fn version(&self, viewer: &Viewer, source: &str, id: Option<&str>) -> Result<Version> {
         let own = self.versions_in_reach(viewer, Some(source)).await?;
-        let own = own.apply_if(id, |own, id| own.filter(Id.eq(id.replace('\0', "")))).order_by_desc(At).limit(1);
+        let own = own.apply_if(id, |own, id| own.filter(Id.eq(without_nul(id)))).order_by_desc(At).limit(1);
         let what = id.map_or("a version".to_owned(), |id| format!("version {id:?}"));
         self.find_versions(viewer, own)
             .await?
@@ -57,7 +58,7 @@ impl Catalog {
         if let Some((source, id)) = name.split_once('@') {
             return Ok(self.version(viewer, source, Some(id)).await?.as_of);
         }
-        let namesakes = self.versions_in_reach(viewer, None).await?.filter(Id.eq(name.replace('\0', "")));
+        let namesakes = self.versions_in_reach(viewer, None).await?.filter(Id.eq(without_nul(name)));
         match &namesakes.all(self.reader()).await.map_err(fault::store)?[..] {
             [] => Err(Error::Invalid(format!("{name:?} is not a time such as 2026-12-01T03:00:00Z, or a version"))),
             [first, rest @ ..] if rest.iter().all(|other| other.at == first.at) => Ok(Timestamp(first.at)),

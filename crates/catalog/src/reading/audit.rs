@@ -3,6 +3,7 @@
 use catchment_model::{
     Result, Timestamp,
     access::Action,
+    formats::without_nul,
     history::{Audit, AuditEntry, AuditQuery},
     limits::page_size,
 };
@@ -19,8 +20,7 @@ impl Catalog {
         let size = page_size(query.limit)?;
         let by_people =
             change::Entity::find().filter(WriterKind.is_null()).filter(Number.lt(query.before.unwrap_or(i64::MAX)));
-        let by_people =
-            by_people.apply_if(query.user.as_ref(), |rows, user| rows.filter(Actor.eq(user.replace('\0', ""))));
+        let by_people = by_people.apply_if(query.user.as_ref(), |rows, user| rows.filter(Actor.eq(without_nul(user))));
         let mut rows = by_people
             .order_by_desc(Number)
             .limit(size as u64 + 1)

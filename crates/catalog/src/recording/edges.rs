@@ -228,7 +228,7 @@ fn column_row(
     let expression = column.expression.map(|text| {
         let hash = hex::encode(&Sha256::digest(&text)[..16]);
         // PostgreSQL's text cannot hold NUL.
-        expressions.push((hash.clone(), text.replace('\0', "\u{fffd}")));
+        expressions.push((hash.clone(), catchment_model::formats::without_nul(&text)));
         hash
     });
     column_edge::Model {

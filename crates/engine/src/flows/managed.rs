@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use catchment_catalog::{OwnRows, Viewer, fault, save_all, table};
-use catchment_model::{Error, Result, access::Action, naming::Reference, records::Adoption, sql::TableName};
+use catchment_model::{
+    Error, Result, access::Action, formats::without_nul, naming::Reference, records::Adoption, sql::TableName,
+};
 use sea_orm::{ColumnTrait, ConnectionTrait, EntityTrait, QueryFilter};
 
 use super::places::MANAGED_PREFIX;
@@ -52,7 +54,7 @@ pub fn manage(table: &Dataset, flow: &str, guards: Option<&[String]>) -> OwnRows
 }
 
 async fn rows_where(db: &impl ConnectionTrait, column: Column, value: &str) -> Result<Vec<Model>> {
-    Entity::find().filter(column.eq(value.replace('\0', ""))).all(db).await.map_err(fault::store)
+    Entity::find().filter(column.eq(without_nul(value))).all(db).await.map_err(fault::store)
 }
 
 impl Engine {

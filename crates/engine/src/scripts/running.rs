@@ -6,6 +6,7 @@ use catchment_catalog::{OwnRows, Viewer, fault, random_hex, save_all};
 use catchment_model::{
     Error, Result, Timestamp,
     access::Action,
+    formats::without_nul,
     limits::OPEN_RUNS,
     scripts::{RunReport, RunRequest, ScriptQuery, ScriptRun, ScriptState, Trigger},
 };
@@ -124,7 +125,7 @@ impl Engine {
     }
 
     pub(crate) async fn run_row(&self, id: &str) -> Result<run::Model> {
-        let row = run::Entity::find_by_id(id.replace('\0', "")).one(self.catalog.reader()).await;
+        let row = run::Entity::find_by_id(without_nul(id)).one(self.catalog.reader()).await;
         row.map_err(fault::store)?.ok_or_else(|| no_such_run(id))
     }
 }

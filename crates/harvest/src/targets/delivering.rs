@@ -5,6 +5,7 @@ use std::time::Duration;
 use catchment_catalog::{Viewer, fault, save_all};
 use catchment_model::{
     Error, Result, Timestamp,
+    formats::without_nul,
     harvest::{TargetKind, TargetSettings},
     limits::LONGEST_RETRY_WAIT,
 };
@@ -76,7 +77,7 @@ impl Harvester {
             }
             Err(cause) => {
                 let wait = Duration::from_secs(1 << row.failures.min(20)).min(LONGEST_RETRY_WAIT);
-                let error = Some(cause.to_string().replace('\0', ""));
+                let error = Some(without_nul(&cause.to_string()));
                 target::Model { failures: row.failures + 1, error, next_try_at: now.plus(wait).0, ..row.clone() }
             }
         };

@@ -9,6 +9,7 @@ use catchment_catalog::{OwnRows, Viewer, fault, save_all};
 use catchment_model::{
     Error, Result, Timestamp,
     access::Action,
+    formats::without_nul,
     harvest::{Login, Target, TargetKind, TargetSettings},
     naming::check_label,
 };
@@ -89,7 +90,7 @@ impl Harvester {
 
     /// What it has been sent stays where it is.
     pub async fn delete_target(&self, viewer: &Viewer, name: &str) -> Result<()> {
-        let own = name.replace('\0', "");
+        let own = without_nul(name);
         let delete: OwnRows = Box::new(move |txn| {
             Box::pin(async move {
                 let deleted = target::Entity::delete_by_id(&own).exec(txn).await.map_err(fault::store)?;
