@@ -18,6 +18,7 @@ use futures_util::{StreamExt, stream};
 use crate::{
     Engine,
     connections::Embedded,
+    files::merged_guards,
     querying::{all_of, describe},
     tables::{Definition, TableId},
     worker::{
@@ -35,7 +36,7 @@ impl Engine {
         }
         let id = TableId::new(&home.name, &TableName::new([LANDED, &source, &table]))?;
         self.may_fill(viewer, &id)?;
-        let (origin, local, mut guards) = match (items, file) {
+        let (origin, local, guards) = match (items, file) {
             (Some(items), None) if !items.is_empty() => {
                 // Outside its strings, which cannot hold them, an item's line breaks are only layout.
                 let lines = items.into_iter().map(|item| Ok(Bytes::from(item.get().replace(['\r', '\n'], " ") + "\n")));
@@ -59,9 +60,7 @@ impl Engine {
         if before.as_ref().is_some_and(|table| !table.is_landed()) {
             return Err(Error::Conflict(format!("{} is there already, and was not made by landing items", id.name)));
         }
-        guards.extend(before.iter().flat_map(|table| table.guards.clone()));
-        guards.sort();
-        guards.dedup();
+        let guards = merged_guards(before.iter().flat_map(|table| table.guards.clone()).chain(guards));
         let file = files::Job::new(&local, options, None);
         let landing = Landing { file, table: id.clone(), before, id_column, title_column: title };
         let outcome = self.in_time(session.work(Work::Landing(landing.into()))).await?;

@@ -29,7 +29,7 @@ impl Engine {
     pub(crate) async fn with_inherited(&self, guards: Vec<String>) -> Result<Vec<String>> {
         let tables: Vec<TableId> = guards.iter().filter_map(|guard| embedded_table(guard)).collect();
         let inherited = self.stored_tables(&tables).await?.into_iter().flat_map(|table| table.definition.guards);
-        Ok(Vec::from_iter(inherited.chain(guards).collect::<BTreeSet<_>>()))
+        Ok(merged_guards(inherited.chain(guards)))
     }
 
     /// Takes the guards off those versions of a file, and those tables over it, that the viewer may read. Nobody opens to
@@ -55,6 +55,11 @@ impl Engine {
             })
         })
     }
+}
+
+/// In order, and each once.
+pub fn merged_guards(guards: impl IntoIterator<Item = String>) -> Vec<String> {
+    BTreeSet::from_iter(guards).into_iter().collect()
 }
 
 pub fn embedded_table(reference: &str) -> Option<TableId> {

@@ -16,7 +16,7 @@ mod uploading;
 
 pub use self::{
     converting::{LocalFile, Pending},
-    guards::embedded_table,
+    guards::{embedded_table, merged_guards},
     looking::Download,
     reader::{Reader, json_items},
     uploading::Incoming,

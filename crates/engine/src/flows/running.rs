@@ -14,6 +14,7 @@ use catchment_model::{
 use super::{LoadMode, managed, places::Placed};
 use crate::{
     connections::{Connection, Postgres, Table},
+    files::merged_guards,
     querying::{all_of, describe},
     scripts::Host,
     tables::Definition,
@@ -42,13 +43,13 @@ impl Host<'_> {
         let guards = self.guards(&viewer, &needs).await?;
         let (mut tables, mut next) = (Vec::new(), Vec::new());
         for (loaded, (place, target)) in loads.iter().zip(&placed.targets) {
-            let mut guards = guards.clone();
+            let mut kept = Vec::new();
+            // The rows that stay are still guarded by what they were made from.
             if placed.graph.nodes[*place].sink().is_some_and(|sink| sink.mode != LoadMode::Truncate) {
-                guards.extend(engine.managed_guards(target).await?);
-                guards.extend(loaded.table.iter().flat_map(|table| table.guards.clone()));
-                guards.sort();
-                guards.dedup();
+                kept = engine.managed_guards(target).await?;
+                kept.extend(loaded.table.iter().flat_map(|table| table.guards.clone()));
             }
+            let guards = merged_guards(guards.iter().cloned().chain(kept));
             let table = match (&loaded.table, &mut postgres) {
                 (Some(table), _) => {
                     next.push(Some(Definition { guards: guards.clone(), ..table.clone() }));
