@@ -2,6 +2,7 @@
 
 mod graph;
 mod managed;
+mod paths;
 mod places;
 mod running;
 mod stamps;

@@ -1,6 +1,4 @@
-//! Reads the stamps on a managed table's rows, and the way that each row came.
-
-use std::collections::HashMap;
+//! Reads the stamps on a managed table's rows.
 
 use catchment_catalog::Viewer;
 use catchment_model::{
@@ -8,21 +6,11 @@ use catchment_model::{
     connection::EMBEDDED,
     limits::{DEFAULT_STAMPED_ROWS, STAMPED_ROWS},
     query::QueryRequest,
-    records::{FlowRows, STAMP_COLUMNS, StampPath, Stamps, StampsQuery},
-    scripts::ScriptQuery,
+    records::{FlowRows, STAMP_COLUMNS, Stamps, StampsQuery},
 };
-use serde::Deserialize;
 
-use super::{Graph, graph::Node, managed::dataset_of};
-use crate::{Engine, connections::Dataset, tables::in_full};
-
-#[derive(Clone, PartialEq, Eq, Hash, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Origin {
-    run_id: String,
-    source_node_id: String,
-    source_node_ids: Option<Vec<String>>,
-}
+use super::{managed::dataset_of, paths::Paths};
+use crate::{Engine, connections::Dataset};
 
 impl Engine {
     pub async fn stamps(&self, viewer: &Viewer, query: &StampsQuery) -> Result<Stamps> {
@@ -100,17 +88,10 @@ impl Engine {
                 *text = text.take().or(row.remove(place));
             }
         }
-        let (mut paths, mut stamps): (HashMap<Origin, Option<StampPath>>, _) = (HashMap::new(), Vec::new());
+        let (mut paths, mut stamps) = (Paths::new(self, viewer, table), Vec::new());
         for text in texts {
-            let origin = text.as_deref().and_then(|text| serde_json::from_str::<Origin>(text).ok());
-            if let Some(origin) = origin.as_ref().filter(|origin| !paths.contains_key(origin)) {
-                let path = match self.path(viewer, table, origin).await {
-                    Err(Error::NotFound(_)) => None,
-                    path => path?,
-                };
-                paths.insert(origin.clone(), path);
-            }
-            stamps.push((text, origin.and_then(|origin| paths[&origin].clone())));
+            let path = paths.of(text.as_deref().unwrap_or_default()).await?;
+            stamps.push((text, path));
         }
         let [schema, name] = [1, 2].map(|place| table.name.segments()[place].clone());
         Ok(Stamps {
@@ -121,35 +102,6 @@ impl Engine {
             rows,
             stamps,
         })
-    }
-
-    /// None if the viewer may not read the flow's source.
-    async fn path(&self, viewer: &Viewer, table: &Dataset, origin: &Origin) -> Result<Option<StampPath>> {
-        let run = self.run_row(&origin.run_id).await?;
-        let read = async |version| self.script(viewer, &ScriptQuery { reference: run.script.clone(), version }).await;
-        let used = read(run.version.map(|number| number as u32)).await?;
-        let Some(graph) = used.shown.source.and_then(|source| Graph::parse(&source).ok()) else { return Ok(None) };
-        let loads_it = |node: &Node| {
-            node.sink().is_some_and(|sink| {
-                let connection =
-                    self.catalog.sql_connection(viewer, sink.connection.unwrap_or(&used.summary.connection));
-                let id = connection.and_then(|connection| in_full(&connection, sink.table));
-                id.is_ok_and(|id| (&id.connection, &id.name) == (&table.connection, &table.name))
-            })
-        };
-        let Some(target) = graph.nodes.iter().position(loads_it) else { return Ok(None) };
-        let sources = origin.source_node_ids.clone().unwrap_or_else(|| vec![origin.source_node_id.clone()]);
-        let newest = read(None).await?.shown.source.and_then(|source| Graph::parse(&source).ok());
-        let gone = sources.iter().filter(|id| newest.as_ref().is_some_and(|newest| newest.find(id).is_none()));
-        let version = used.shown.number;
-        let notes = gone
-            .map(|id| format!("source node {id} is no longer in the flow; this row was loaded by version {version}"));
-        Ok(Some(StampPath {
-            flow: used.summary.link,
-            version,
-            notes: notes.collect(),
-            chains: graph.chains(&sources, target),
-        }))
     }
 }
 
