@@ -5,6 +5,7 @@
 
 mod converting;
 mod guards;
+mod local;
 mod looking;
 mod observations;
 mod publishing;
@@ -15,8 +16,9 @@ mod store;
 mod uploading;
 
 pub use self::{
-    converting::{LocalFile, Pending},
+    converting::Pending,
     guards::{embedded_table, merged_guards},
+    local::LocalFile,
     looking::Download,
     reader::{Reader, json_items},
     uploading::Incoming,

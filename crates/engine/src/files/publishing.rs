@@ -8,8 +8,8 @@ use parking_lot::Mutex;
 use sea_orm::DatabaseTransaction;
 
 use super::{
-    FOLDER,
-    converting::{Converted, LocalFile, Pending},
+    FOLDER, LocalFile,
+    converting::{Converted, Pending},
     observations,
     store::{Registered, Version},
 };
