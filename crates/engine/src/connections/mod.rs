@@ -121,8 +121,7 @@ impl Engine {
 
 impl Table {
     pub fn link(&self) -> NodeLink {
-        let reference = self.dataset.reference();
-        NodeLink { name: reference.name_and_place().0.into(), reference: reference.to_string().into(), kind: self.kind }
+        self.dataset.link(self.kind)
     }
 
     fn scanned(self, comment: Option<String>, view: impl FnOnce() -> ScannedView) -> ScannedTable {
@@ -159,6 +158,11 @@ impl Dataset {
     pub fn reference(&self) -> Reference {
         let (kind, connection) = (self.kind.clone(), self.connection.clone());
         Reference::Dataset { kind, connection, path: self.name.path(), column: None }
+    }
+
+    pub fn link(&self, kind: NodeKind) -> NodeLink {
+        let reference = self.reference();
+        NodeLink { name: reference.name_and_place().0.into(), reference: reference.to_string().into(), kind }
     }
 
     /// By its system's rules for case.

@@ -61,8 +61,7 @@ impl Engine {
     }
 
     pub(super) async fn convert(&self, file: &LocalFile, registered: &Registered) -> Result<Converted> {
-        let before =
-            self.stored_tables(std::slice::from_ref(&registered.table)).await?.pop().map(|table| table.definition);
+        let before = self.definition_of(&registered.table).await?;
         let (pending, folder) = Pending::new(self, tables::FOLDER);
         let (outline, definition) =
             self.read_in_worker(file, registered.options.clone(), Some(Target { folder, before })).await?;

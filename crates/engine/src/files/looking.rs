@@ -122,8 +122,7 @@ impl Engine {
     async fn may_quote(&self, viewer: &Viewer, registered: &Registered) -> Result<bool> {
         let newest = Version::newest(self.catalog.reader(), &registered.file).await?;
         let mut guards = newest.map(|newest| newest.guards()).transpose()?.unwrap_or_default();
-        let table = self.stored_tables(std::slice::from_ref(&registered.table)).await?;
-        guards.extend(table.into_iter().flat_map(|table| table.definition.guards));
+        guards.extend(self.definition_of(&registered.table).await?.into_iter().flat_map(|table| table.guards));
         Ok(self.pass_guards(viewer, &registered.table.name, &guards).is_ok())
     }
 }

@@ -64,7 +64,7 @@ impl Engine {
         self.may_fill(viewer, &table)?;
         let standing = match Registered::of(self.catalog.reader(), &table).await? {
             Some(standing) if standing.file == file => standing,
-            _ if self.stored_tables(std::slice::from_ref(&table)).await?.is_empty() => Registered::new(file, table),
+            _ if self.definition_of(&table).await?.is_none() => Registered::new(file, table),
             _ => return Err(Error::Conflict(format!("{} already exists, and not over this file", table.name))),
         };
         Ok(Registered {

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use catchment_catalog::{OwnRows, Viewer, fault, save_all, table};
 use catchment_model::{
-    Error, Result, access::Action, formats::without_nul, naming::Reference, records::Adoption, sql::TableName,
+    Error, Result, access::Action, connection::TRINO, formats::without_nul, naming::Reference, records::Adoption,
+    sql::TableName,
 };
 use sea_orm::{ColumnTrait, ConnectionTrait, EntityTrait, QueryFilter};
 
@@ -75,7 +76,7 @@ impl Engine {
         viewer.require(Action::Admin)?;
         let connection = self.catalog.sql_connection(viewer, connection)?;
         let id = in_full(&connection, table)?;
-        if !id.name.segments()[2].starts_with(MANAGED_PREFIX) || connection.kind == "trino" {
+        if !id.name.segments()[2].starts_with(MANAGED_PREFIX) || connection.kind == TRINO {
             return Err(Error::Invalid(format!(
                 "only an embedded or PostgreSQL table named {MANAGED_PREFIX}… can be adopted"
             )));

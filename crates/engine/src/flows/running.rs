@@ -62,9 +62,10 @@ impl Host<'_> {
             self.report.exports.push(Export { link: table.link(), rows: loaded.rows });
             tables.push((table, guards));
         }
-        let written = tables.iter().filter(|_| !self.is_dry()).map(|(table, _)| table.dataset.reference().to_string());
+        let written =
+            tables.iter().filter(|_| !self.row.is_dry()).map(|(table, _)| table.dataset.reference().to_string());
         let ending = self.ending_well(&Vec::from_iter(needs.into_iter().chain(written)));
-        if self.is_dry() {
+        if self.row.is_dry() {
             return engine.catalog.write_rows(ending).await;
         }
         let observation = self.observe(&placed, &loads, &tables);

@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, path::PathBuf, time::Duration};
 
 use catchment_catalog::{OwnRows, Viewer, fault};
 use catchment_model::{
-    Error, NodeKind, NodeLink, Result, Timestamp,
+    Error, NodeKind, Result, Timestamp,
     access::Action,
     calls::Mode,
     files::Format,
@@ -13,7 +13,7 @@ use catchment_model::{
     observation::{self, Flow, Lineage, Observation, Sources},
     query::{QueryRequest, Rows},
     run::RunState,
-    scripts::{Export, RunReport, ScriptState, Trigger},
+    scripts::{Export, RunReport, ScriptState},
 };
 use tempfile::TempDir;
 
@@ -86,7 +86,7 @@ impl<'a> Host<'a> {
         let named = self.read.union(&self.beneath).map(|dataset| dataset.reference().to_string());
         let needs = engine.with_inherited(named.collect()).await?;
         let ending = self.ending_well(&needs);
-        if self.is_dry() {
+        if self.row.is_dry() {
             return engine.catalog.write_rows(ending).await;
         }
         let guards = self.guards(&viewer, &needs).await?;
@@ -116,7 +116,7 @@ impl<'a> Host<'a> {
     pub async fn fail(mut self, error: Error) -> Result<()> {
         self.report.error = Some(error.to_string());
         let (catalog, ending) = (&self.engine.catalog, || advance(self.ending(ScriptState::Failed)));
-        if let Some(viewer) = self.viewer().ok().filter(|_| !self.is_dry())
+        if let Some(viewer) = self.viewer().ok().filter(|_| !self.row.is_dry())
             && catalog.record_work(&viewer, self.observation(RunState::Failed), ending()).await.is_ok()
         {
             return Ok(());
@@ -131,10 +131,6 @@ impl<'a> Host<'a> {
         self.engine.catalog.viewer_named(user).ok_or_else(gone)
     }
 
-    pub fn is_dry(&self) -> bool {
-        self.row.trigger == <&str>::from(Trigger::DryRun)
-    }
-
     async fn query(&mut self, request: QueryRequest) -> Result<Rows> {
         let answered = self
             .engine
@@ -147,12 +143,7 @@ impl<'a> Host<'a> {
             )));
         }
         for dataset in answered.read.into_iter().filter(|dataset| self.read.insert(dataset.clone())) {
-            let reference = dataset.reference();
-            self.report.read.push(NodeLink {
-                name: reference.name_and_place().0.into(),
-                reference: reference.to_string().into(),
-                kind: NodeKind::Table,
-            });
+            self.report.read.push(dataset.link(NodeKind::Table));
         }
         self.beneath.extend(answered.beneath);
         Ok(answered.result.rows)

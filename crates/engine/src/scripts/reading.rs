@@ -66,7 +66,7 @@ impl Engine {
 
     pub(super) fn run_for(&self, viewer: &Viewer, script: &script::Model, row: run::Model) -> Result<ScriptRun> {
         let needs: Vec<String> = fault::from_json(&row.needs)?;
-        let is_open = script.is_published && row.ran_as == script.owner && row.trigger != <&str>::from(Trigger::DryRun);
+        let is_open = script.is_published && row.ran_as == script.owner && !row.is_dry();
         // Only a run that succeeded is known to have named nothing but what it read.
         let is_readable = self.catalog.sees_all_that(viewer, &row.ran_as)
             || row.is(ScriptState::Succeeded) && (is_open || self.pass_guards(viewer, &script.name, &needs).is_ok());

@@ -4,7 +4,7 @@ use catchment_catalog::{fault, table};
 use catchment_model::{
     Result,
     naming::{Reference, Shelf, Titled},
-    scripts::{Schedule, ScriptState},
+    scripts::{Schedule, ScriptState, Trigger},
 };
 
 table!(
@@ -75,5 +75,9 @@ impl script::Model {
 impl run::Model {
     pub fn is(&self, state: ScriptState) -> bool {
         self.state == <&str>::from(state)
+    }
+
+    pub fn is_dry(&self) -> bool {
+        self.trigger == <&str>::from(Trigger::DryRun)
     }
 }

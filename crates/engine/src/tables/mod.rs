@@ -156,6 +156,10 @@ impl Engine {
         Ok(tables)
     }
 
+    pub(crate) async fn definition_of(&self, id: &TableId) -> Result<Option<Definition>> {
+        Ok(self.stored_tables(std::slice::from_ref(id)).await?.pop().map(|table| table.definition))
+    }
+
     pub(crate) async fn tables_on(&self, connection: &str) -> Result<Vec<StoredTable>> {
         use embedded_table::Column::{Connection, Path};
         self.load(embedded_table::Entity::find().filter(Connection.eq(connection)).order_by_asc(Path)).await

@@ -49,6 +49,12 @@ pub struct Entity {
     pub description: Option<String>,
 }
 
+impl Cleaning {
+    pub fn alias_columns(&self) -> impl Iterator<Item = &str> {
+        self.steps.iter().filter_map(|step| if let CleaningStep::Also(column) = step { Some(&**column) } else { None })
+    }
+}
+
 impl Definition {
     pub fn entity(&self) -> Option<&Entity> {
         if let Some(Role::Entity(entity)) = &self.role { Some(entity) } else { None }

@@ -87,7 +87,7 @@ impl Connection for Postgres {
         let written = intent.look_after(self).await?;
         self.is_in_doubt = true;
         let committed = self.session.execute("COMMIT").await;
-        self.is_in_doubt = !committed.as_ref().is_err_and(is_refusal);
+        self.is_in_doubt = !committed.as_ref().is_err_and(|cause| refusal(cause).is_some());
         committed.map(|_| written).map_err(|cause| explain(&self.target, cause))
     }
 
@@ -214,15 +214,14 @@ fn options(target: &SqlConnection) -> Result<PgConnectOptions> {
     Ok(options.username(settings.user.as_deref().unwrap_or_default()).password(&password).application_name("catchment"))
 }
 
-/// Whether the server turned the statement down, and lived.
-fn is_refusal(cause: &sqlx::Error) -> bool {
-    let reply = cause.as_database_error().and_then(|reply| reply.try_downcast_ref::<PgDatabaseError>());
-    reply.is_some_and(|reply| reply.severity() == PgSeverity::Error)
+/// The server's reply, if it turned the statement down and lived.
+fn refusal(cause: &sqlx::Error) -> Option<&PgDatabaseError> {
+    let reply = cause.as_database_error()?.try_downcast_ref::<PgDatabaseError>();
+    reply.filter(|reply| reply.severity() == PgSeverity::Error)
 }
 
 fn explain(target: &SqlConnection, cause: sqlx::Error) -> Error {
-    let reply = cause.as_database_error().and_then(|reply| reply.try_downcast_ref::<PgDatabaseError>());
-    match reply.filter(|_| is_refusal(&cause)) {
+    match refusal(&cause) {
         Some(reply) => Error::Invalid(
             [Some(reply.message()), reply.detail(), reply.hint()].into_iter().flatten().collect::<Vec<_>>().join(". "),
         ),

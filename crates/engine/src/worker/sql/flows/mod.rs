@@ -54,7 +54,6 @@ pub enum Delivery {
 
 #[derive(Serialize, Deserialize)]
 pub struct Loaded {
-    pub node: usize,
     pub rows: u64,
     pub lineage: Output,
     /// What an embedded table is to become.
@@ -116,7 +115,7 @@ impl Run<'_> {
             let (table, mut lineage) = (table.map_err(blame(load.node))?, compiler.lineage(&load.stage));
             lineage.sources = load.stage.sources.iter().map(|&source| source_name(source)).collect();
             lineage.edges.iter_mut().for_each(|edge| name_by_heading(edge, files));
-            outcome.loads.push(Loaded { node: load.node, rows: load.stamper.rows, lineage, table });
+            outcome.loads.push(Loaded { rows: load.stamper.rows, lineage, table });
         }
         Ok(outcome)
     }

@@ -26,7 +26,7 @@ use super::{
     },
     grouping::{Spelling, groups},
 };
-use crate::tables::{Cleaning, CleaningStep, Definition, ID, MEMBERS, Role, StoredTable};
+use crate::tables::{Cleaning, Definition, ID, MEMBERS, Role, StoredTable};
 
 /// A landed table, its cleaned one, and the map between them.
 struct Names([TableName; 3]);
@@ -80,11 +80,8 @@ impl Run<'_> {
         if !landed.definition.is_landed() {
             return Err(refusal(format!("{} was not made by landing items", names.0[0])));
         }
-        let also = cleaning
-            .steps
-            .iter()
-            .filter_map(|step| if let CleaningStep::Also(column) = step { Some(&**column) } else { None });
-        let spelt: Vec<&str> = [ID, &cleaning.column].into_iter().chain(also).collect();
+
+        let spelt: Vec<&str> = [ID, &cleaning.column].into_iter().chain(cleaning.alias_columns()).collect();
         let wanted = BTreeSet::from_iter(spelt.iter().copied().chain(cleaning.keep.iter().map(String::as_str)));
         let rows = self.collect(&landed, None, &Vec::from_iter(wanted)).await?;
         let column = |name: &str| rows.column_by_name(name).expect("it was selected");
@@ -173,8 +170,7 @@ fn summarised<'a>(
 /// Never run: it tells the analyser which column comes from which.
 fn as_sql(Names([landed, cleaned, map]): &Names, cleaning: &Cleaning) -> String {
     let column = identifier(&cleaning.column);
-    let also =
-        cleaning.steps.iter().filter_map(|step| if let CleaningStep::Also(other) = step { Some(other) } else { None });
+    let also = cleaning.alias_columns();
     let key = format!("normalise({column}{})", String::from_iter(also.map(|other| format!(", {}", identifier(other)))));
     let kept = String::from_iter(cleaning.keep.iter().map(|name| format!(", any_value({0}) AS {0}", identifier(name))));
     let [landed, cleaned, map] = [landed, cleaned, map].map(TableName::to_sql);

@@ -1,6 +1,6 @@
 //! An entity is a view whose rows are records, each known by a key.
 
-use catchment_model::{NodeKind, sql::identifier};
+use catchment_model::NodeKind;
 use datafusion::{
     arrow::datatypes::DataType,
     common::ScalarValue,
@@ -24,9 +24,7 @@ impl Run<'_> {
         entity: Entity,
         body: &str,
     ) -> Attempt<Outcome> {
-        let full_name =
-            Vec::from_iter(self.scope().name(name)?.segments().iter().map(|part| identifier(part))).join(".");
-        let sql = format!("CREATE VIEW {full_name} AS {body}");
+        let sql = format!("CREATE VIEW {} AS {body}", self.scope().name(name)?.to_sql());
         let sql = spelt_out(&sql, &self.job.default_schema).unwrap_or(sql);
         let Parsed::Statement(statement) = self.parse(&sql)? else {
             return Err(refusal("an entity's body is a query"));
