@@ -14,3 +14,8 @@ pub fn read<'de, T: Deserialize<'de>>(path: &str, source: impl Deserializer<'de>
         Error::Invalid(message.chars().take(limits::NAME_BYTES).collect())
     })
 }
+
+/// A list or map that may be missing or null.
+pub fn or_empty<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(source: D) -> Result<T, D::Error> {
+    Option::<T>::deserialize(source).map(Option::unwrap_or_default)
+}

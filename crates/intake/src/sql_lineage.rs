@@ -43,8 +43,8 @@ pub fn sources(output: &Output, mut slot_of: impl FnMut(&TableName) -> Option<Sl
 
 /// The output's columns, if all of them are known.
 pub fn columns(output: &Output) -> Option<Vec<Column>> {
-    let column = |name: &str| Column { name: name.to_owned(), data_type: None, description: None };
-    (!output.open && !output.columns.is_empty()).then(|| output.columns.iter().map(|name| column(name)).collect())
+    (!output.open && !output.columns.is_empty())
+        .then(|| output.columns.iter().map(|name| Column::untyped(name)).collect())
 }
 
 /// The SQL, with what was not understood in it.

@@ -91,6 +91,12 @@ pub struct Column {
     pub description: Option<String>,
 }
 
+impl Column {
+    pub fn untyped(name: &str) -> Self {
+        Self { name: name.to_owned(), data_type: None, description: None }
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct SqlText {
     pub text: String,

@@ -147,6 +147,11 @@ impl Analysis {
     pub fn diagnostics(&self) -> impl Iterator<Item = &Diagnostic> {
         self.statements.iter().flat_map(|statement| &statement.diagnostics)
     }
+
+    /// The diagnostics which say that part of the text was not read at all.
+    pub fn unread(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.diagnostics().filter(|problem| matches!(problem.kind, DiagnosticKind::Syntax | DiagnosticKind::Limit))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -196,6 +201,10 @@ pub enum StatementKind {
 impl StatementKind {
     pub fn creates(self) -> bool {
         matches!(self, Self::CreateTable | Self::CreateView | Self::CreateMaterializedView)
+    }
+
+    pub fn moves_data(self) -> bool {
+        !matches!(self, Self::Drop | Self::Rename | Self::Other)
     }
 
     /// Whether what the table was made from before no longer holds.

@@ -8,7 +8,7 @@ use catchment_model::{
     Error, NodeKind, Result,
     facts::Column,
     query::Rows,
-    sql::{Analysis, DiagnosticKind, Output, StatementKind, TableName},
+    sql::{Analysis, Output, StatementKind, TableName},
 };
 use sqlparser::tokenizer::Token;
 
@@ -89,14 +89,13 @@ impl Intent {
         if effects.is_empty() {
             effects.extend(self.altered.iter().filter_map(|name| find(&after, name)).map(Effect::Altered));
         }
-        let unparsed = self
-            .analysis
-            .diagnostics()
-            .filter(|problem| matches!(problem.kind, DiagnosticKind::Syntax | DiagnosticKind::Limit));
+
         let is_lasting =
             |output: &Output| !output.temporary && !matches!(output.kind, StatementKind::Drop | StatementKind::Rename);
         let lost = self.outputs().filter(|(name, output)| is_lasting(output) && find(&after, name).is_none());
-        let causes = unparsed
+        let causes = self
+            .analysis
+            .unread()
             .map(ToString::to_string)
             .chain(lost.map(|(name, _)| format!("{name} was not found afterwards")))
             .chain(self.is_opaque.then(|| "it runs code of its own".to_owned()));

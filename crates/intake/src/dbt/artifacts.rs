@@ -3,8 +3,10 @@
 use std::{collections::BTreeMap, ops::RangeInclusive};
 
 use catchment_model::{Error, Result, limits};
-use serde::{Deserialize, Deserializer, de::DeserializeOwned};
+use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
+
+use crate::json::or_empty;
 
 const MANIFEST_VERSIONS: RangeInclusive<u32> = 6..=12;
 
@@ -12,15 +14,15 @@ const MANIFEST_VERSIONS: RangeInclusive<u32> = 6..=12;
 pub struct Manifest {
     pub metadata: Metadata,
     pub nodes: BTreeMap<String, Resource>,
-    #[serde(default, deserialize_with = "or_default")]
+    #[serde(default, deserialize_with = "or_empty")]
     pub sources: BTreeMap<String, Resource>,
-    #[serde(default, deserialize_with = "or_default")]
+    #[serde(default, deserialize_with = "or_empty")]
     pub exposures: BTreeMap<String, Resource>,
-    #[serde(default, deserialize_with = "or_default")]
+    #[serde(default, deserialize_with = "or_empty")]
     pub metrics: BTreeMap<String, Resource>,
-    #[serde(default, deserialize_with = "or_default")]
+    #[serde(default, deserialize_with = "or_empty")]
     pub semantic_models: BTreeMap<String, Resource>,
-    #[serde(default, deserialize_with = "or_default")]
+    #[serde(default, deserialize_with = "or_empty")]
     pub groups: BTreeMap<String, Resource>,
 }
 
@@ -50,11 +52,11 @@ pub struct Resource {
     pub language: Option<String>,
     #[serde(alias = "compiled_sql")]
     pub compiled_code: Option<String>,
-    #[serde(deserialize_with = "or_default")]
+    #[serde(deserialize_with = "or_empty")]
     pub config: Config,
-    #[serde(deserialize_with = "or_default")]
+    #[serde(deserialize_with = "or_empty")]
     pub depends_on: Dependencies,
-    #[serde(deserialize_with = "or_default")]
+    #[serde(deserialize_with = "or_empty")]
     pub columns: BTreeMap<String, DocumentedColumn>,
     pub tags: Value,
     pub meta: Value,
@@ -82,7 +84,7 @@ pub struct Config {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Dependencies {
-    #[serde(deserialize_with = "or_default")]
+    #[serde(deserialize_with = "or_empty")]
     pub nodes: Vec<String>,
 }
 
@@ -96,7 +98,7 @@ pub struct DocumentedColumn {
 #[derive(Default, Deserialize)]
 pub struct Catalog {
     pub nodes: BTreeMap<String, CatalogTable>,
-    #[serde(default, deserialize_with = "or_default")]
+    #[serde(default, deserialize_with = "or_empty")]
     pub sources: BTreeMap<String, CatalogTable>,
 }
 
@@ -203,8 +205,4 @@ pub fn parse<T: DeserializeOwned>(file: &str, bytes: &[u8]) -> Result<T> {
         serde_path_to_error::deserialize(&mut json).map_err(|error| Error::Invalid(format!("{file}: {error}")))?;
     json.end().map_err(|error| Error::Invalid(format!("{file}: {error}")))?;
     Ok(parsed)
-}
-
-fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(deserializer: D) -> Result<T, D::Error> {
-    Option::deserialize(deserializer).map(Option::unwrap_or_default)
 }

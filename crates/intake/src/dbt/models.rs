@@ -102,12 +102,8 @@ fn analyse(model: &Resource, warehouse: &Warehouse, known: &KnownTables) -> (Sql
 fn built_columns(model: &Resource, output: &Output) -> Option<Vec<Column>> {
     let mut columns = sql_lineage::columns(output)?;
     if model.resource_type == "snapshot" {
-        let renamed = |usual| model.config.snapshot_meta_column_names[usual].as_str().unwrap_or(usual).to_owned();
-        columns.extend(SNAPSHOT_COLUMNS.map(|usual| Column {
-            name: renamed(usual),
-            data_type: None,
-            description: None,
-        }));
+        let renamed = |usual| model.config.snapshot_meta_column_names[usual].as_str().unwrap_or(usual);
+        columns.extend(SNAPSHOT_COLUMNS.map(|usual| Column::untyped(renamed(usual))));
     }
     Some(columns)
 }

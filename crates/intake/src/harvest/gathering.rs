@@ -69,7 +69,3 @@ pub fn identified(sql: SqlText, dialect: Dialect) -> SqlText {
     let hash = Sha256::digest(catchment_sql::essence(&sql.text, dialect));
     SqlText { expression_id: Some(hex::encode(&hash[..16])), ..sql }
 }
-
-pub fn untyped(name: &str) -> Column {
-    Column { name: name.to_owned(), data_type: None, description: None }
-}

@@ -11,7 +11,7 @@ use catchment_model::{
 use catchment_sql::{Analyser, Schemas};
 use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 
-use super::{Setting, gathering::untyped};
+use super::Setting;
 
 #[derive(Clone)]
 pub struct Shapes {
@@ -72,7 +72,7 @@ impl Shapes {
         names
             .map(|name| {
                 let given = output.types.get(name).map(|given| given.to_lowercase());
-                Column { data_type: given.or_else(|| copied_type(name)), ..untyped(name) }
+                Column { data_type: given.or_else(|| copied_type(name)), ..Column::untyped(name) }
             })
             .collect()
     }

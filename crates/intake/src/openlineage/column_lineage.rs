@@ -10,8 +10,9 @@ use serde::Deserialize;
 
 use super::{
     event::{Identifier, dataset_slot},
-    facets::{non_empty, or_empty},
+    facets::non_empty,
 };
+use crate::json::or_empty;
 
 #[derive(Default, Deserialize)]
 pub struct ColumnLineage {

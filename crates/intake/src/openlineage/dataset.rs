@@ -14,9 +14,10 @@ use super::{
     column_lineage::ColumnLineage,
     event::{Dataset, Identifier, Mention, dataset_slot},
     explicit::Entry,
-    facets::{Facets, non_empty, or_empty},
+    facets::{Facets, non_empty},
     shared_facets::{self, plain},
 };
+use crate::json::or_empty;
 
 /// A dataset whose lasting facts are already among the nodes. What remains depends on its part in the event.
 pub struct Described {

@@ -11,8 +11,8 @@ use serde::Deserialize;
 use super::{
     column_lineage::{Transformation, column_sources},
     event::{Identifier, dataset_slot, job_slot},
-    facets::or_empty,
 };
+use crate::json::or_empty;
 
 /// The facet as a job carries it.
 #[derive(Default, Deserialize)]

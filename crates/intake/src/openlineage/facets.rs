@@ -1,7 +1,7 @@
 //! Takes facets out of an event one by one, and keeps the rest as they are.
 
 use catchment_model::{Error, Result, facts::Fact, naming::check_name};
-use serde::{Deserialize, Deserializer, de::DeserializeOwned};
+use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use super::event::RawFacets;
@@ -52,11 +52,6 @@ impl Facets {
 
 fn is_deleted(facet: &Value) -> bool {
     facet["_deleted"] == true
-}
-
-/// A list or map that may be missing or null.
-pub fn or_empty<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(source: D) -> Result<T, D::Error> {
-    Option::<T>::deserialize(source).map(Option::unwrap_or_default)
 }
 
 /// Producers write an empty string where they know nothing.

@@ -6,7 +6,8 @@ use catchment_model::{Result, facts::Fact};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::facets::{Facets, non_empty, or_empty};
+use super::facets::{Facets, non_empty};
+use crate::json::or_empty;
 
 #[derive(Default, Deserialize)]
 struct Documentation {

@@ -9,7 +9,7 @@ use catchment_model::{
     limits::SPAN_SQL_BYTES,
     lineage::Side,
     naming::{Address, Layout, Name, Path, System, check_name},
-    sql::{Dialect, StatementKind},
+    sql::Dialect,
 };
 use catchment_sql::Analyser;
 use regex::Regex;
@@ -85,9 +85,8 @@ impl Database<'_> {
         let mut paths = Vec::new();
         for statement in analyser.analyse(&PLACEHOLDER.replace_all(sql, "(NULL)")).statements {
             paths.extend(statement.reads.iter().map(|table| (Side::Upstream, table.path())));
-            let moves_data =
-                !matches!(statement.kind, StatementKind::Other | StatementKind::Drop | StatementKind::Rename);
-            let lasting = statement.outputs.iter().filter(|output| moves_data && !output.temporary);
+
+            let lasting = statement.outputs.iter().filter(|output| statement.kind.moves_data() && !output.temporary);
             paths.extend(lasting.filter_map(|output| Some((Side::Downstream, output.table.as_ref()?.path()))));
         }
         if paths.is_empty() {

@@ -14,11 +14,7 @@ use super::{
     Class, KIND, Object, Project,
     definitions::{id_of, list, references, units},
 };
-use crate::harvest::{
-    Setting,
-    gathering::{Gathering, untyped},
-    shapes::Shapes,
-};
+use crate::harvest::{Setting, gathering::Gathering, shapes::Shapes};
 
 const VALUES: [&str; 3] = ["fact", "attribute", "metric"];
 
@@ -146,7 +142,7 @@ impl<'a> Tracer<'a> {
 
     pub fn column(&mut self, name: &str) {
         if self.traced.columns.iter().all(|column| column.name != name) {
-            self.traced.columns.push(untyped(name));
+            self.traced.columns.push(Column::untyped(name));
         }
     }
 

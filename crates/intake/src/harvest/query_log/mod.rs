@@ -10,7 +10,7 @@ use catchment_model::{
     harvest::{File, Item, Reading, Unread},
     observation::{Slot, Sources},
     shortened,
-    sql::{DiagnosticKind, Output, StatementKind, TableName},
+    sql::{Output, StatementKind, TableName},
 };
 use catchment_sql::Analyser;
 
@@ -71,17 +71,16 @@ fn trace(script: &Record, shapes: &Shapes, setting: &Setting) -> (Vec<Output>, O
     let default_catalog = script.catalog.as_deref().or(base.default_catalog);
     let default_schema = script.schema.as_deref().or(base.default_schema);
     let analysis = Analyser { default_catalog, default_schema, ..base }.analyse(&script.sql);
-    let fault =
-        analysis.diagnostics().find(|problem| matches!(problem.kind, DiagnosticKind::Syntax | DiagnosticKind::Limit));
+    let fault = analysis.unread().next();
     let fault =
         fault.map(|problem| format!("{}: {problem}", shortened(&script.sql.replace(char::is_whitespace, " "), 80)));
     let mut outputs = analysis.lineage;
     for result in outputs.iter_mut().filter(|output| output.kind == StatementKind::Query) {
         result.table = script.destination.as_ref().map(TableName::new);
     }
-    let moves_data = |kind| !matches!(kind, StatementKind::Drop | StatementKind::Rename | StatementKind::Other);
+
     outputs.retain(|output| {
-        output.table.is_some() && !output.temporary && !output.sources.is_empty() && moves_data(output.kind)
+        output.table.is_some() && !output.temporary && !output.sources.is_empty() && output.kind.moves_data()
     });
     (outputs, fault)
 }

@@ -7,7 +7,7 @@ use std::{cell::RefCell, sync::Arc};
 use catchment_model::{
     facts::Column,
     harvest::File,
-    sql::{Analysis, DiagnosticKind, TableName},
+    sql::{Analysis, TableName},
 };
 use catchment_sql::{Analyser, Schemas};
 
@@ -105,11 +105,7 @@ impl<'f> Attempt<'f> {
 
     /// The first reason why the text was not read whole.
     pub fn fault(&self) -> Option<String> {
-        let mut faults = self
-            .analysis
-            .diagnostics()
-            .filter(|problem| matches!(problem.kind, DiagnosticKind::Syntax | DiagnosticKind::Limit));
-        faults.next().map(ToString::to_string)
+        self.analysis.unread().next().map(ToString::to_string)
     }
 }
 

@@ -78,9 +78,8 @@ impl Folder {
         }
         // These have the temporary tables bridged, and the script's own alterations applied.
         for output in analysis.lineage.into_iter().filter(|output| !output.temporary) {
-            let moves_data = !matches!(output.kind, StatementKind::Other | StatementKind::Rename | StatementKind::Drop);
             let key = output.table.as_ref().map(|name| self.shapes.key(&name.path()));
-            if let Some(table) = key.and_then(|key| self.tables.get_mut(&key)).filter(|_| moves_data) {
+            if let Some(table) = key.and_then(|key| self.tables.get_mut(&key)).filter(|_| output.kind.moves_data()) {
                 let is_foreign = |source: &TableName| is_one_statement || Some(source) != output.table.as_ref();
                 table.lineage.sources.extend(output.sources.iter().filter(|source| is_foreign(source)).cloned());
                 table.lineage.edges.extend(output.edges);
