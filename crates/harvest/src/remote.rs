@@ -46,6 +46,12 @@ pub async fn send(request: RequestBuilder) -> Result<Reply> {
     Ok(Reply { status: reply.status(), headers: reply.headers().clone(), body })
 }
 
+/// Any status but a success is a failure that may pass.
+pub async fn post_json(request: RequestBuilder, json: String) -> Result<Reply> {
+    let reply = send(request.header("Content-Type", "application/json").body(json)).await?;
+    if reply.status.is_success() { Ok(reply) } else { Err(Error::Unavailable(format!("it answered {}", reply.status))) }
+}
+
 /// Tries again after a failure that may pass, waiting twice as long each time.
 pub async fn patiently<T, F: Future<Output = Result<T>>>(attempt: impl Fn() -> F) -> Result<T> {
     for tries in 1..SOURCE_TRIES {

@@ -2,6 +2,7 @@
 
 mod admin;
 mod client;
+mod disk;
 mod harvests;
 mod import;
 mod lineage;

@@ -59,6 +59,12 @@ impl<S: Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {
     }
 }
 
+/// A JSON body that may be large enough for its decoding to hold up other requests.
+pub async fn large_body<T: DeserializeOwned + Send + 'static>(request: Request, limit: usize) -> Result<T, Problem> {
+    let json = body::read(request, limit).await?;
+    body::off_thread(move || decode(&json)).await
+}
+
 pub fn decode<'a, T: Deserialize<'a>>(json: &'a [u8]) -> Result<T, Problem> {
     serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_slice(json)).map_err(invalid)
 }

@@ -14,10 +14,7 @@ use catchment_model::{
 use futures_util::{StreamExt, TryStreamExt, stream};
 use serde_json::{Value, json};
 
-use super::{
-    delivering::{Delivered, Delivery},
-    webhooks::accepted,
-};
+use super::delivering::{Delivered, Delivery};
 use crate::{Harvester, remote};
 
 const PRODUCER: &str = concat!("urn:catchment:", env!("CARGO_PKG_VERSION"));
@@ -59,7 +56,7 @@ impl Harvester {
 }
 
 async fn post(request: reqwest::RequestBuilder, body: String) -> Result<()> {
-    let reply: Value = serde_json::from_slice(&accepted(request, body).await?.body).unwrap_or_default();
+    let reply: Value = serde_json::from_slice(&remote::post_json(request, body).await?.body).unwrap_or_default();
     match reply["failed_events"].get(0) {
         Some(failure) => Err(Error::Unavailable(format!(
             "it refused an event: {}",

@@ -1,16 +1,13 @@
 //! Signed webhooks: one message for each version, or for each alert.
 
 use catchment_catalog::fault;
-use catchment_model::{Error, Result, Timestamp, harvest::DiffQuery, limits::HARVEST_SOURCES};
-use reqwest::RequestBuilder;
+use catchment_model::{Result, Timestamp, harvest::DiffQuery, limits::HARVEST_SOURCES};
+
 use ring::hmac;
 use serde_json::{Value, json};
 
 use super::delivering::{Delivered, Delivery};
-use crate::{
-    Harvester,
-    remote::{self, Reply},
-};
+use crate::{Harvester, remote};
 
 impl Harvester {
     /// The next version only, so that they arrive in order. It has a message for each source that it spans.
@@ -58,10 +55,5 @@ async fn post(delivery: &Delivery, what: &str, mut message: Value) -> Result<()>
     let signature = hex::encode(hmac::sign(&key, format!("{seconds}.{body}").as_bytes()));
     let request =
         remote::http_client()?.post(login.url.as_deref().unwrap_or_default()).header("X-Catchment-Timestamp", seconds);
-    accepted(request.header("X-Catchment-Signature", format!("sha256={signature}")), body).await.map(drop)
-}
-
-pub async fn accepted(request: RequestBuilder, json: String) -> Result<Reply> {
-    let reply = remote::send(request.header("Content-Type", "application/json").body(json)).await?;
-    if reply.status.is_success() { Ok(reply) } else { Err(Error::Unavailable(format!("it answered {}", reply.status))) }
+    remote::post_json(request.header("X-Catchment-Signature", format!("sha256={signature}")), body).await.map(drop)
 }

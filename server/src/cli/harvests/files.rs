@@ -11,9 +11,11 @@ use catchment_model::{
     limits::HARVEST_BYTES,
 };
 use rayon::prelude::*;
-use walkdir::WalkDir;
 
-use crate::cli::import::{TARGET_FILES, has_extension, target_folder, text_of};
+use crate::cli::{
+    disk::{has_extension, text_of, walk},
+    import::{TARGET_FILES, target_folder},
+};
 
 const LOGS: [&str; 5] = ["csv", "tsv", "jsonl", "ndjson", "json"];
 
@@ -70,10 +72,9 @@ fn find(from: &Path) -> anyhow::Result<(SourceKind, PathBuf, Vec<PathBuf>)> {
         "{} is a dbt project with no target/manifest.json; run dbt compile",
         from.display()
     );
-    let walk = WalkDir::new(from).follow_links(true).sort_by_file_name().into_iter();
+
     let mut all = Vec::new();
-    for entry in walk.filter_entry(|entry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.'))
-    {
+    for entry in walk(from) {
         let entry = entry.map_err(|error| anyhow!("{error}"))?;
         all.extend((!entry.file_type().is_dir()).then(|| entry.into_path()));
     }

@@ -10,9 +10,9 @@ use catchment_intake::dbt::Summary;
 use catchment_model::limits::DBT_FILE_BYTES;
 use serde_json::value::RawValue;
 
-use super::{counted, events::text_of};
+use super::counted;
 use crate::{
-    cli::{client::Client, printable},
+    cli::{client::Client, disk::text_of, printable},
     http::DbtProject,
 };
 

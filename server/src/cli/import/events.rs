@@ -6,20 +6,13 @@ use std::{
 };
 
 use anyhow::Context;
-use encoding_rs_io::DecodeReaderBytesBuilder;
+
 use serde_json::value::RawValue;
+
+use crate::cli::disk::{has_extension, text_of};
 
 pub fn is_event_file(path: &Path) -> bool {
     has_extension(path, &["json", "jsonl", "ndjson"])
-}
-
-/// UTF-8, from UTF-8 or from whatever a byte order mark says.
-pub fn text_of(bytes: impl Read) -> impl Read {
-    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)
-}
-
-pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    path.extension().is_some_and(|own| extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension)))
 }
 
 /// Calls `visit` with the line and the JSON of each event, or with why there is no JSON there.

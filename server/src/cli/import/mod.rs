@@ -12,11 +12,8 @@ use catchment_model::{counted, limits::BODY_BYTES};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
+pub use self::dbt::{TARGET_FILES, target_folder};
 use self::sources::Sources;
-pub use self::{
-    dbt::{TARGET_FILES, target_folder},
-    events::{has_extension, text_of},
-};
 use super::{
     client::{Client, ServerArgs},
     printable,

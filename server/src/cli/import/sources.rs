@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::{anyhow, ensure};
-use walkdir::WalkDir;
 
 use super::{dbt::target_folder, events::is_event_file};
+use crate::cli::disk;
 
 #[derive(Default)]
 pub struct Sources {
@@ -20,9 +20,8 @@ impl Sources {
         let mut sources = Self::default();
         for path in paths {
             let found = sources.files.len() + sources.projects.len();
-            let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
-            let mut walk =
-                walk.filter_entry(|entry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.'));
+
+            let mut walk = disk::walk(path);
             while let Some(entry) = walk.next() {
                 let entry = entry.map_err(|error| anyhow!("{error}"))?;
                 if let Some(folder) = target_folder(entry.path()) {

@@ -15,8 +15,7 @@ use catchment_model::{
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use crate::http::{
-    body::{self, off_thread},
-    extract::{Body, Caller, Path, Query, decode},
+    extract::{Body, Caller, Path, Query, large_body},
     problem::Answer,
 };
 
@@ -88,8 +87,8 @@ async fn harvest(
     request: Request,
 ) -> Answer<Json<Vec<Harvested>>> {
     viewer.require(Action::Ingest)?;
-    let json = body::read(request, HARVEST_BYTES).await?;
-    Ok(Json(harvester.harvest(&viewer, off_thread(move || decode(&json)).await?).await?))
+
+    Ok(Json(harvester.harvest(&viewer, large_body(request, HARVEST_BYTES).await?).await?))
 }
 
 /// Versions, newest first.
@@ -130,6 +129,6 @@ async fn check(
     request: Request,
 ) -> Answer<Json<CheckReport>> {
     viewer.require(Action::Read)?;
-    let json = body::read(request, HARVEST_BYTES).await?;
-    Ok(Json(harvester.check(&viewer, off_thread(move || decode(&json)).await?).await?))
+
+    Ok(Json(harvester.check(&viewer, large_body(request, HARVEST_BYTES).await?).await?))
 }

@@ -19,8 +19,7 @@ use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::query_reply::objects;
 use crate::http::{
-    body::{self, off_thread},
-    extract::{Body, Caller, Query, decode},
+    extract::{Body, Caller, Query, large_body},
     problem::Answer,
 };
 
@@ -82,9 +81,7 @@ struct StampedRow {
 /// Land items in `tables.<source>.<table>`. Each replaces the row with its id.
 #[utoipa::path(post, path = "/api/v1/landings", tag = "Rows", request_body = LandingRequest, responses((status = OK, description = "The table", body = Landed)))]
 async fn land(State(engine): State<Engine>, Caller(viewer): Caller, request: Request) -> Answer<Json<Landed>> {
-    let json = body::read(request, BODY_BYTES).await?;
-    let landing = off_thread(move || decode(&json)).await?;
-    Ok(Json(engine.land(&viewer, landing).await?))
+    Ok(Json(engine.land(&viewer, large_body(request, BODY_BYTES).await?).await?))
 }
 
 /// Check a flow and save it as its next version. The routes of scripts read, run, publish and delete it.

@@ -16,7 +16,7 @@ use utoipa_axum::{router::OpenApiRouter, routes};
 
 use crate::http::{
     body::{self, off_thread},
-    extract::{Caller, decode},
+    extract::{Caller, decode, large_body},
     problem::Answer,
 };
 
@@ -47,9 +47,7 @@ async fn analyse_sql(
     Caller(viewer): Caller,
     request: Request,
 ) -> Answer<Json<CatalogAnalysis>> {
-    let json = body::read(request, BODY_BYTES).await?;
-    let question = off_thread(move || decode(&json)).await?;
-    Ok(Json(catalog.analyse_sql(&viewer, question).await?))
+    Ok(Json(catalog.analyse_sql(&viewer, large_body(request, BODY_BYTES).await?).await?))
 }
 
 /// Record a dbt project. It replaces what the same project declared on the same connection before.
