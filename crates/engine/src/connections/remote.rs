@@ -89,7 +89,6 @@ impl Intent {
         if effects.is_empty() {
             effects.extend(self.altered.iter().filter_map(|name| find(&after, name)).map(Effect::Altered));
         }
-
         let is_lasting =
             |output: &Output| !output.temporary && !matches!(output.kind, StatementKind::Drop | StatementKind::Rename);
         let lost = self.outputs().filter(|(name, output)| is_lasting(output) && find(&after, name).is_none());

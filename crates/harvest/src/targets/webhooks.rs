@@ -2,7 +2,6 @@
 
 use catchment_catalog::fault;
 use catchment_model::{Result, Timestamp, harvest::DiffQuery, limits::HARVEST_SOURCES};
-
 use ring::hmac;
 use serde_json::{Value, json};
 

@@ -85,7 +85,6 @@ impl Database<'_> {
         let mut paths = Vec::new();
         for statement in analyser.analyse(&PLACEHOLDER.replace_all(sql, "(NULL)")).statements {
             paths.extend(statement.reads.iter().map(|table| (Side::Upstream, table.path())));
-
             let lasting = statement.outputs.iter().filter(|output| statement.kind.moves_data() && !output.temporary);
             paths.extend(lasting.filter_map(|output| Some((Side::Downstream, output.table.as_ref()?.path()))));
         }

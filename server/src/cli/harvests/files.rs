@@ -72,7 +72,6 @@ fn find(from: &Path) -> anyhow::Result<(SourceKind, PathBuf, Vec<PathBuf>)> {
         "{} is a dbt project with no target/manifest.json; run dbt compile",
         from.display()
     );
-
     let mut all = Vec::new();
     for entry in walk(from) {
         let entry = entry.map_err(|error| anyhow!("{error}"))?;

@@ -6,7 +6,6 @@ use std::{
 };
 
 use anyhow::Context;
-
 use serde_json::value::RawValue;
 
 use crate::cli::disk::{has_extension, text_of};

@@ -20,7 +20,6 @@ impl Sources {
         let mut sources = Self::default();
         for path in paths {
             let found = sources.files.len() + sources.projects.len();
-
             let mut walk = disk::walk(path);
             while let Some(entry) = walk.next() {
                 let entry = entry.map_err(|error| anyhow!("{error}"))?;

@@ -87,7 +87,6 @@ async fn harvest(
     request: Request,
 ) -> Answer<Json<Vec<Harvested>>> {
     viewer.require(Action::Ingest)?;
-
     Ok(Json(harvester.harvest(&viewer, large_body(request, HARVEST_BYTES).await?).await?))
 }
 
@@ -129,6 +128,5 @@ async fn check(
     request: Request,
 ) -> Answer<Json<CheckReport>> {
     viewer.require(Action::Read)?;
-
     Ok(Json(harvester.check(&viewer, large_body(request, HARVEST_BYTES).await?).await?))
 }

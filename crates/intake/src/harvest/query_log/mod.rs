@@ -78,7 +78,6 @@ fn trace(script: &Record, shapes: &Shapes, setting: &Setting) -> (Vec<Output>, O
     for result in outputs.iter_mut().filter(|output| output.kind == StatementKind::Query) {
         result.table = script.destination.as_ref().map(TableName::new);
     }
-
     outputs.retain(|output| {
         output.table.is_some() && !output.temporary && !output.sources.is_empty() && output.kind.moves_data()
     });

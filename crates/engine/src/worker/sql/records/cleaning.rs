@@ -80,7 +80,6 @@ impl Run<'_> {
         if !landed.definition.is_landed() {
             return Err(refusal(format!("{} was not made by landing items", names.0[0])));
         }
-
         let spelt: Vec<&str> = [ID, &cleaning.column].into_iter().chain(cleaning.alias_columns()).collect();
         let wanted = BTreeSet::from_iter(spelt.iter().copied().chain(cleaning.keep.iter().map(String::as_str)));
         let rows = self.collect(&landed, None, &Vec::from_iter(wanted)).await?;
