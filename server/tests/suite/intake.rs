@@ -82,6 +82,7 @@ fn gzip_is_undone_and_what_is_too_large_is_refused() {
     assert_eq!(server.edges(&table("b"), &[]), ["a>b"]);
 
     assert!(post(b"not gzip at all", "gzip").problem(400).contains("not valid gzip"));
+    assert!(server.send("POST", "/api/v1/lineage", &[], &gzip(b"{}")).problem(400).contains("Content-Encoding: gzip"));
     assert!(post(b"{}", "br").problem(415).contains("use gzip"));
     assert!(post(&vec![b' '; (64 << 20) + 1], "identity").problem(413).contains("64 MiB"));
     assert!(post(&gzip(&vec![b' '; 1 << 20]).repeat(500), "gzip").problem(413).contains("64 MiB"));
@@ -103,6 +104,19 @@ fn credentials_in_uris_are_never_stored() {
         server.get("/api/v1/runs", &[("reference", &job("make_b"))]).ok()["runs"][0]["error"],
         "retried postgres://db:5432"
     );
+}
+
+#[test]
+fn credentials_in_a_dbt_projects_addresses_are_never_stored() {
+    let server = Server::start();
+    let exposure = json!({ "name": "sales", "url": "https://ann:hunter2@bi.example/d?token=hunter2" });
+    let manifest = json!({
+        "metadata": { "dbt_schema_version": "/manifest/v12.json", "adapter_type": "postgres", "project_name": "shop" },
+        "nodes": {},
+        "exposures": { "exposure.shop.sales": exposure },
+    });
+    server.post("/api/v1/dbt", json!({ "manifest": manifest })).ok();
+    assert_eq!(server.fetch("mcp:dataset:(dbt,dbt,shop.sales)")["properties"]["url"], "https://bi.example/d?token=***");
 }
 
 #[test]

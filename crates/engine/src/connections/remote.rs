@@ -8,7 +8,7 @@ use catchment_model::{
     Error, NodeKind, Result,
     facts::Column,
     query::Rows,
-    sql::{Analysis, DiagnosticKind, Output, StatementKind, TableName},
+    sql::{Analysis, Output, StatementKind, TableName},
 };
 use sqlparser::tokenizer::Token;
 
@@ -55,6 +55,14 @@ impl Intent {
         names.into_iter().map(|name| Dataset::on(target, name.clone())).collect()
     }
 
+    /// What it reads, and what it changes or renames: RETURNING or an error can show those rows too.
+    pub fn exposed(&self, target: &SqlConnection) -> Vec<Dataset> {
+        let changed = self.outputs().filter(|(_, output)| !output.kind.creates() && output.kind != StatementKind::Drop);
+        let changed = changed.flat_map(|(name, output)| output.sources.iter().chain([name])).chain(&self.altered);
+        let changed = changed.map(|name| Dataset::on(target, name.clone()));
+        BTreeSet::from_iter(changed.chain(self.read(target))).into_iter().collect()
+    }
+
     pub fn tables(&self) -> Vec<TableName> {
         let named = self.analysis.statements.iter().flat_map(|statement| {
             statement
@@ -81,14 +89,12 @@ impl Intent {
         if effects.is_empty() {
             effects.extend(self.altered.iter().filter_map(|name| find(&after, name)).map(Effect::Altered));
         }
-        let unparsed = self
-            .analysis
-            .diagnostics()
-            .filter(|problem| matches!(problem.kind, DiagnosticKind::Syntax | DiagnosticKind::Limit));
         let is_lasting =
             |output: &Output| !output.temporary && !matches!(output.kind, StatementKind::Drop | StatementKind::Rename);
         let lost = self.outputs().filter(|(name, output)| is_lasting(output) && find(&after, name).is_none());
-        let causes = unparsed
+        let causes = self
+            .analysis
+            .unread()
             .map(ToString::to_string)
             .chain(lost.map(|(name, _)| format!("{name} was not found afterwards")))
             .chain(self.is_opaque.then(|| "it runs code of its own".to_owned()));
