@@ -5,7 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use sea_orm::{ConnectionTrait, Database};
+use sea_orm::{ConnectionTrait, Database, Statement, TransactionTrait};
 use serde_json::json;
 use tempfile::TempDir;
 
@@ -65,6 +65,26 @@ impl Store {
     /// Goes behind the product's back.
     pub fn execute(&self, sql: &str) {
         execute(&self.url(), sql);
+    }
+
+    /// The one value of a query.
+    pub fn value<T: sea_orm::TryGetable>(&self, sql: &str) -> T {
+        tokio::runtime::Runtime::new().unwrap().block_on(async {
+            let db = Database::connect(self.url()).await.unwrap();
+            let row = db.query_one_raw(Statement::from_string(db.get_database_backend(), sql)).await.unwrap();
+            db.close().await.unwrap();
+            row.unwrap().try_get_by_index(0).unwrap()
+        })
+    }
+
+    /// Holds the write lock, as a slow commit would.
+    pub fn while_locked(&self, work: impl FnOnce()) {
+        tokio::runtime::Runtime::new().unwrap().block_on(async {
+            let txn = Database::connect(self.url()).await.unwrap().begin().await.unwrap();
+            txn.execute_unprepared("UPDATE head SET moment = moment").await.unwrap();
+            work();
+            txn.rollback().await.unwrap();
+        });
     }
 
     fn url(&self) -> String {
@@ -135,6 +155,12 @@ impl Server {
 
     pub fn terminate(&self) {
         assert!(Command::new("kill").arg(self.process.id().to_string()).status().unwrap().success());
+    }
+
+    /// How many worker processes it has.
+    pub fn workers(&self) -> usize {
+        let children = Command::new("pgrep").arg("-P").arg(self.process.id().to_string()).output().unwrap();
+        text(&children.stdout).lines().count()
     }
 
     pub fn anonymous(&self) -> Client {
