@@ -7,3 +7,4 @@ mod replicas;
 mod retention;
 mod store;
 mod watching;
+mod year;
