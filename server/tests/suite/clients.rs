@@ -81,5 +81,8 @@ fn the_otlp_exporter_traces() {
 #[test]
 #[ignore = "needs schemathesis"]
 fn no_generated_request_breaks_the_server_or_its_document() {
-    run_client(&Server::on(Store::new(), &["--demo"]), "generated_requests.py", &[]);
+    let server = Server::on(Store::new(), &["--demo"]);
+    for routes in ["others", "access"] {
+        run_client(&server, "generated_requests.py", &[routes]);
+    }
 }
