@@ -45,6 +45,12 @@ pub fn strip(text: &mut String) {
     }
 }
 
+pub fn stripped(text: &str) -> String {
+    let mut text = text.to_owned();
+    strip(&mut text);
+    text
+}
+
 pub fn strip_within(value: &mut Value) {
     match value {
         Value::String(text) => strip(text),

@@ -11,6 +11,8 @@ use catchment_model::{
 };
 use foldhash::HashMap;
 
+use crate::credentials::stripped;
+
 /// What each lasting table that a script fills was made from. Drops and renames make nothing, so they are not here.
 pub fn edges(
     analysis: &Analysis,
@@ -35,7 +37,7 @@ pub fn sources(output: &Output, mut slot_of: impl FnMut(&TableName) -> Option<Sl
             source_column: edge.source_column.to_string(),
             target_column: edge.target_column.as_deref().map(str::to_owned),
             how: edge.how,
-            expression: edge.expression.as_deref().map(str::to_owned),
+            expression: edge.expression.as_deref().map(stripped),
         })
     });
     Sources { columns: columns.collect(), nodes: slots.into_values().collect() }
@@ -50,8 +52,8 @@ pub fn columns(output: &Output) -> Option<Vec<Column>> {
 /// The SQL, with what was not understood in it.
 pub fn text(sql: &str, analysis: &Analysis) -> SqlText {
     SqlText {
-        text: sql.to_owned(),
-        problems: analysis.diagnostics().map(ToString::to_string).collect(),
+        text: stripped(sql),
+        problems: analysis.diagnostics().map(|problem| stripped(&problem.to_string())).collect(),
         ..SqlText::default()
     }
 }

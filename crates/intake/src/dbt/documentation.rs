@@ -104,9 +104,7 @@ fn properties(id: &str, resource: &Resource) -> BTreeMap<String, String> {
 }
 
 fn prose(text: Option<&str>) -> Option<String> {
-    let mut text = text.map(str::trim).filter(|text| !text.is_empty())?.to_owned();
-    credentials::strip(&mut text);
-    Some(text)
+    text.map(str::trim).filter(|text| !text.is_empty()).map(credentials::stripped)
 }
 
 /// One name or a list of them, where a person may be `{name, email}`.

@@ -78,7 +78,14 @@ fn scanned_tables(manifest: &Manifest, catalog: &Catalog, warehouse: &Warehouse)
 fn analyse(model: &Resource, warehouse: &Warehouse, known: &KnownTables) -> (SqlText, Output) {
     let code = model.compiled_code.as_deref().unwrap_or_default();
     let without_lineage = |problem: &str| {
-        (SqlText { text: code.to_owned(), problems: vec![problem.to_owned()], ..SqlText::default() }, Output::default())
+        (
+            SqlText {
+                text: crate::credentials::stripped(code),
+                problems: vec![problem.to_owned()],
+                ..SqlText::default()
+            },
+            Output::default(),
+        )
     };
     if model.language.as_deref().is_some_and(|language| language != "sql") {
         return without_lineage("the model is not SQL, so its columns are not traced");

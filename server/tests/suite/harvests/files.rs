@@ -145,3 +145,14 @@ fn every_public_dbt_project_is_harvested_and_passes_its_own_check() {
         assert!(status == 0 && !printed.contains("used by nothing"), "{name}: {printed}");
     }
 }
+
+#[test]
+fn credentials_in_harvested_sql_are_never_stored() {
+    let server = Server::with_database();
+    let view = "CREATE VIEW v AS SELECT fetch_from('postgres://ann:hunter2@db/shop', id) AS far FROM orders;";
+    server.harvest_files("v1", &[TABLES, ("v.sql", view)]).ok();
+    let walk = server.get("/api/v1/walk", &[("reference", &column("v", "far"))]).body;
+    for told in [server.fetch(&table("v")).to_string(), walk] {
+        assert!(told.contains("postgres://db/shop") && !told.contains("hunter2"), "{told}");
+    }
+}

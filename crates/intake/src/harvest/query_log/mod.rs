@@ -16,7 +16,7 @@ use catchment_sql::Analyser;
 
 use self::records::Record;
 use super::{Setting, gathering::Gathering, on_every_core, shapes::Shapes};
-use crate::sql_lineage;
+use crate::{credentials::stripped, sql_lineage};
 
 pub fn read(files: &[File], mut setting: Setting) -> Result<Reading> {
     let shapes = Shapes::of(&mut setting);
@@ -72,8 +72,9 @@ fn trace(script: &Record, shapes: &Shapes, setting: &Setting) -> (Vec<Output>, O
     let default_schema = script.schema.as_deref().or(base.default_schema);
     let analysis = Analyser { default_catalog, default_schema, ..base }.analyse(&script.sql);
     let fault = analysis.unread().next();
-    let fault =
-        fault.map(|problem| format!("{}: {problem}", shortened(&script.sql.replace(char::is_whitespace, " "), 80)));
+    let fault = fault.map(|problem| {
+        format!("{}: {problem}", shortened(&stripped(&script.sql).replace(char::is_whitespace, " "), 80))
+    });
     let mut outputs = analysis.lineage;
     for result in outputs.iter_mut().filter(|output| output.kind == StatementKind::Query) {
         result.table = script.destination.as_ref().map(TableName::new);

@@ -21,7 +21,7 @@ use super::{
     on_every_core,
     shapes::Shapes,
 };
-use crate::sql_lineage;
+use crate::{credentials::stripped, sql_lineage};
 
 /// The tables that the scripts so far have left behind, by key.
 struct Folder {
@@ -192,8 +192,8 @@ impl Table {
             Diagnostic { position: Position { line: line - start.line + first_line, column }, ..problem.clone() }
                 .to_string()
         };
-        self.sql.problems.extend(statement.diagnostics.iter().map(moved));
-        self.sql.text.push_str(text);
+        self.sql.problems.extend(statement.diagnostics.iter().map(moved).map(|problem| stripped(&problem)));
+        self.sql.text.push_str(&stripped(text));
     }
 }
 
