@@ -44,6 +44,7 @@ def questions(binary: str, client: Client) -> dict[str, Question]:
         return dataset.replace("mcp:dataset:", "mcp:column:")[:-1] + ",amount)"
 
     return {
+        "home page": lambda _: client.call("GET", "/"),
         "dataset page": get("/node", "ref"),
         "canvas page": get("/node", "ref", tab="lineage"),
         "search page": get("/search", "q", name),

@@ -98,3 +98,27 @@ fn one_table_is_one_node_whoever_reports_it() {
     assert_eq!(writers, ["dbt", "harvest", "odd", "openlineage", "trace"]);
     assert_eq!(server.search("t kind:table").iter().filter(|name| *name == "t").count(), 1);
 }
+
+#[test]
+fn a_connection_counts_each_dataset_once_and_none_that_is_gone() {
+    let server = Server::start();
+    // What is not wholly in reach is counted node by node.
+    let partial = server.user("partial", &["*", "!*/nothing"], &["read"]);
+    let counts = |expected: i64| {
+        for client in [&*server, &partial] {
+            let all = client.get("/api/v1/connections", &[]).ok();
+            assert_eq!(list(&all).iter().map(|own| own["datasets"].as_i64().unwrap()).sum::<i64>(), expected);
+        }
+    };
+    let written = made("x", &["a"], 1).with("/outputs", json!([{ "namespace": "s3://lake", "name": "t.parquet" }]));
+    server.emit_all([written.clone(), made("report", &["t"], 2)]);
+    counts(4);
+    server.emit(written.output("symlinks", json!({ "identifiers": [dataset("t")] })));
+    counts(3);
+    server.emit(made("report", &[], 3).dropping());
+    counts(2);
+    server.emit(made("t", &[], 4).dropping());
+    counts(1);
+    server.emit(made("report", &["a"], 5));
+    counts(2);
+}

@@ -31,6 +31,11 @@ impl Aliases {
         self.groups.get(node).map_or(std::slice::from_ref(node), |group| group)
     }
 
+    /// Every name that is one of several.
+    pub fn merged(&self) -> impl Iterator<Item = NodeId> {
+        self.groups.keys().copied()
+    }
+
     pub(super) fn join(&mut self, link: &Link, memory: &Memory) {
         self.primary.insert(link.node);
         self.set_group([self.names(&link.node), self.names(&link.other)].concat(), memory);

@@ -7,6 +7,7 @@ mod node;
 mod revision;
 mod rhythm;
 mod rules;
+mod tally;
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -20,6 +21,7 @@ pub use node::{Family, Node, NodeKey, Outcome, Retirement, Written};
 pub use revision::Revision;
 pub use rhythm::Rhythm;
 pub use rules::{Columns, Rule, RuleBody, Rules};
+pub use tally::Tally;
 
 use crate::{
     fault,
@@ -35,6 +37,8 @@ pub struct Memory {
     pub graph: Index<Node, Claim>,
     /// Ordered, so that a connection can be listed as it stands.
     names: HashMap<ConnectionId, BTreeMap<NodeKey, NodeId>>,
+    /// Of the names that are not retired.
+    pub tallies: HashMap<ConnectionId, Tally>,
     /// The nodes whose references are ids, by reference.
     titled: HashMap<Text, NodeId>,
     pub links: Links,
@@ -122,7 +126,10 @@ impl Memory {
         }
         let mut reranked = Vec::new();
         for (id, node) in revision.nodes {
+            self.tallies.entry(node.connection).or_default().add_unless_retired(&node, 1);
             if self.has(id) {
+                let before = self.graph.node(id);
+                self.tallies.entry(before.connection).or_default().add_unless_retired(before, -1);
                 reranked.push(id);
             } else {
                 self.names.entry(node.connection).or_default().insert(node.key.clone(), id);

@@ -9,11 +9,12 @@ use catchment_model::{
     connection::ConnectionSummary,
     limits::page_size,
 };
+use foldhash::HashMap;
 
 use super::Sight;
 use crate::{
     Catalog, Viewer,
-    memory::{Connection, Family, Node},
+    memory::{Connection, ConnectionId, Family, Node, Tally},
 };
 
 impl Catalog {
@@ -21,9 +22,10 @@ impl Catalog {
     pub async fn connections(&self, viewer: &Viewer) -> Result<Vec<ConnectionSummary>> {
         let viewer = viewer.clone();
         self.off_thread(move |catalog| {
-            let connections = catalog.memory.read().connections.clone();
+            let (connections, tallies) =
+                catalog.see(&viewer, None, |sight| (sight.memory.connections.clone(), sight.tallies()));
             // One connection at a time, so that a writer never waits for the whole count.
-            let summary = |connection| catalog.see(&viewer, None, |sight| sight.summary(connection));
+            let summary = |connection| catalog.see(&viewer, None, |sight| sight.summary(connection, &tallies));
             let mut summaries: Vec<ConnectionSummary> = connections.all().iter().filter_map(summary).collect();
             summaries.sort_by_cached_key(|summary| summary.name.to_lowercase());
             Ok(summaries)
@@ -67,10 +69,13 @@ impl Catalog {
 impl Sight<'_> {
     /// What a connection holds today, each dataset under its leading name only.
     pub(crate) fn present(&self, connection: &Connection) -> impl Iterator<Item = NodeId> {
+        self.parts(connection).flat_map(|part| self.memory.nodes_of(part)).filter(|&id| self.is_present(id))
+    }
+
+    /// A connection, and those that turned out to be it.
+    fn parts(&self, connection: &Connection) -> impl Iterator<Item = ConnectionId> {
         let connections = self.memory.connections.all().iter();
-        let parts = connections.filter(|part| part.id == connection.id || part.joined_to == Some(connection.id));
-        let nodes = parts.flat_map(|part| self.memory.nodes_of(part.id));
-        nodes.filter(|&id| self.is_present(id))
+        connections.filter(|part| part.id == connection.id || part.joined_to == Some(connection.id)).map(|part| part.id)
     }
 
     /// A glob over paths, such as `*/public.*`, must not reveal connections where it finds nothing.
@@ -85,26 +90,24 @@ impl Sight<'_> {
         connection.joined_to.is_none() && self.knows(connection)
     }
 
-    fn summary(&self, connection: &Connection) -> Option<ConnectionSummary> {
+    fn summary(&self, connection: &Connection, tallies: &HashMap<ConnectionId, Tally>) -> Option<ConnectionSummary> {
         let connections = &self.memory.connections;
         if !self.lists(connection) {
             return None;
         }
-        let (mut datasets, mut jobs, mut others) = (0, 0, 0);
-        for id in self.present(connection) {
-            *match self.node(id).link.kind {
-                kind if kind.is_process() => &mut jobs,
-                kind if kind.has_columns() => &mut datasets,
-                _ => &mut others,
-            } += 1;
+        let mut tally = Tally::default();
+        if self.parts(connection).all(|part| self.reach.covers_whole(connections, part)) {
+            tally = self.parts(connection).filter_map(|part| tallies.get(&part).copied()).fold(tally, Tally::plus);
+        } else {
+            self.present(connection).for_each(|id| tally.add(self.node(id), 1));
         }
         Some(ConnectionSummary {
             name: connection.name.to_string(),
             kind: connection.kind.clone(),
             addresses: connection.addresses.iter().map(ToString::to_string).collect(),
-            datasets,
-            jobs,
-            others,
+            datasets: tally.datasets as _,
+            jobs: tally.jobs as _,
+            others: tally.others as _,
             sql: connection.sql.clone().filter(|_| self.reach.administers(connections, connection.id)),
         })
     }

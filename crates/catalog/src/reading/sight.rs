@@ -7,11 +7,12 @@ use catchment_model::{
     naming::{Address, Name, Platform, Reference, System},
     record::LastWrite,
 };
+use foldhash::HashMap;
 
 use crate::{
     Catalog, Viewer,
     access::Reach,
-    memory::{Aliases, Connection, Memory, Node, NodeKey},
+    memory::{Aliases, Connection, ConnectionId, Memory, Node, NodeKey, Tally},
 };
 
 /// Memory as one viewer sees it at one moment. What is out of reach is simply not there.
@@ -147,6 +148,17 @@ impl Sight<'_> {
     /// Whether this is the leading name of a visible node that still exists.
     pub fn is_present(&self, id: NodeId) -> bool {
         self.visible(id) == Some(id) && self.retired_name(id).is_none()
+    }
+
+    /// What each connection holds, which is right for those that are wholly in reach.
+    pub fn tallies(&self) -> HashMap<ConnectionId, Tally> {
+        let mut tallies = self.memory.tallies.clone();
+        for id in self.aliases.merged() {
+            let tally = tallies.entry(self.node(id).connection).or_default();
+            tally.add_unless_retired(self.node(id), -1);
+            tally.add(self.node(id), self.is_present(id).into());
+        }
+        tallies
     }
 
     /// The place and name that a reference stands for.
