@@ -13,7 +13,7 @@ use crate::{
     fault,
     memory::{Revision, Rule, RuleBody, Rules},
     store::{
-        OPEN, save_all,
+        OPEN, Saves,
         tables::{change, edge, head},
     },
 };
@@ -160,13 +160,14 @@ impl Commit<'_> {
     /// Makes everything durable, then visible.
     pub async fn finish(self) -> Result<()> {
         let Self { catalog, txn, moment, draft, edges, mut head, changes, _turn } = self;
+        let first_added = draft.first_added();
         let revision = Revision { edges, ..draft.into_revision() };
-        if save_revision(&txn, &revision, moment).await? {
+        let (saves, is_revised) = rows_of(&revision, moment, first_added);
+        if is_revised {
             head.graph_moment = moment.0;
         }
         head.moment = moment.0;
-        save_all(&txn, changes).await?;
-        save_all(&txn, vec![head.clone()]).await?;
+        saves.adding(changes.into_iter()).replacing([head.clone()].into_iter()).send(&txn).await?;
         let directory = if head.access_moment == moment.0 { Some(Directory::load(&txn).await?) } else { None };
         if let Some((directory, rules)) = directory.as_ref().zip(revision.rules.as_ref()) {
             directory.save_bindings(&txn, rules).await?;
@@ -179,22 +180,29 @@ impl Commit<'_> {
     }
 }
 
-/// Says whether there was anything to save.
-async fn save_revision(txn: &DatabaseTransaction, revision: &Revision, moment: Timestamp) -> Result<bool> {
+/// Also says whether there are any. Nodes from `first_added` on are new.
+fn rows_of(revision: &Revision, moment: Timestamp, first_added: NodeId) -> (Saves<'_>, bool) {
     let Revision { connections, rules, nodes, links, retirements, edges } = revision;
     let revised = connections.iter().flat_map(|all| all.all()).filter(|connection| connection.revised == moment);
     let revised: Vec<_> = revised.map(|connection| connection.row()).collect();
     let laid_down =
         rules.iter().flat_map(|rules| rules.all()).filter(|rule| rule.began == moment || rule.ended == moment);
     let laid_down: Vec<_> = laid_down.map(|rule| rule.row()).collect();
-    let rows = revised.len() + laid_down.len() + nodes.len() + links.len() + retirements.len() + edges.len();
-    save_all(txn, revised).await?;
-    save_all(txn, laid_down).await?;
-    save_all(txn, nodes.iter().map(|(id, node)| node.row(*id, moment)).collect()).await?;
-    save_all(txn, links.iter().map(|link| link.row(moment)).collect()).await?;
-    save_all(txn, retirements.iter().map(|retirement| retirement.row(moment)).collect()).await?;
-    save_all(txn, edges.clone()).await?;
-    Ok(rows > 0)
+    let count = revised.len() + laid_down.len() + nodes.len() + links.len() + retirements.len() + edges.len();
+    let nodes = move |are_new| {
+        nodes.iter().filter(move |(id, _)| (*id >= first_added) == are_new).map(move |(id, node)| node.row(*id, moment))
+    };
+    let edges = move |are_new| edges.iter().filter(move |edge| (edge.began == moment.0) == are_new).cloned();
+    let saves = Saves::default()
+        .replacing(revised.into_iter())
+        .replacing(laid_down.into_iter())
+        .adding(nodes(true))
+        .replacing(nodes(false))
+        .replacing(links.iter().map(move |link| link.row(moment)))
+        .replacing(retirements.iter().map(move |retirement| retirement.row(moment)))
+        .adding(edges(true))
+        .replacing(edges(false));
+    (saves, count > 0)
 }
 
 async fn read_head(query: Select<head::Entity>, db: &impl sea_orm::ConnectionTrait) -> Result<head::Model> {

@@ -63,6 +63,10 @@ impl Draft {
         }
     }
 
+    pub fn first_added(&self) -> NodeId {
+        NodeId(self.first_added)
+    }
+
     /// Whether the node is new in this commit, so that the store has nothing on it.
     pub fn is_new(&self, id: NodeId) -> bool {
         id.0 >= self.first_added

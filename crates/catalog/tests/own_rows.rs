@@ -16,10 +16,10 @@ async fn a_callers_rows_commit_with_its_observation_or_not_at_all() {
         || observe(br#"{"eventTime": "2026-01-01T00:00:00Z", "dataset": {"namespace": "n", "name": "t"}}"#).unwrap();
     let query = FetchQuery { reference: "mcp:dataset:(n,n,t)".into(), ..FetchQuery::default() };
 
-    assert!(catalog.record_with(&admin, event(), running("INSERT INTO missing VALUES (1)")).await.is_err());
+    assert!(catalog.record_work(&admin, event(), running("INSERT INTO missing VALUES (1)")).await.is_err());
     assert!(matches!(catalog.fetch(&admin, &query).await, Err(Error::NotFound(_))));
 
-    catalog.record_with(&admin, event(), running("CREATE TABLE missing (n integer)")).await.unwrap();
-    catalog.record_with(&admin, event(), running("INSERT INTO missing VALUES (1)")).await.unwrap();
+    catalog.record_work(&admin, event(), running("CREATE TABLE missing (n integer)")).await.unwrap();
+    catalog.record_work(&admin, event(), running("INSERT INTO missing VALUES (1)")).await.unwrap();
     assert_eq!(&*catalog.fetch(&admin, &query).await.unwrap().link.name, "t");
 }

@@ -120,6 +120,23 @@ fn credentials_in_a_dbt_projects_addresses_are_never_stored() {
 }
 
 #[test]
+fn names_that_mean_something_to_a_database_are_stored_as_they_are() {
+    let server = Server::start();
+    let names = ["NULL", "a\"b", "a\\b\\", "{a,b}", "'); --", " é🌊 "];
+    server.emit_all(names.map(|name| run(name, name, "COMPLETE", 1).reads(&["hub"]).writes(&["t"])));
+    let server = server.crash_and_restart();
+    let edges = server.get("/api/v1/walk", &[("reference", &table("t"))]).ok()["edges"].take();
+    let mut stored = Vec::new();
+    for job in each(&edges, "writer_ref") {
+        let runs = server.get("/api/v1/runs", &[("reference", &job)]).ok();
+        assert_eq!(runs["runs"][0]["id"], server.fetch(&job)["name"]);
+        stored.extend(each(&runs["runs"], "id"));
+    }
+    stored.sort();
+    assert_eq!(stored, [" é🌊 ", "'); --", "NULL", "a\"b", "a\\b\\", "{a,b}"]);
+}
+
+#[test]
 fn concurrent_writers_each_see_their_own_write() {
     let server = Server::start();
     let admin: &Client = &server;

@@ -25,6 +25,8 @@ use crate::{
 /// Each step holds the write lock, so none does more than this.
 const CHANGES_A_STEP: u64 = 10_000;
 const NODES_A_STEP: i64 = 5_000;
+/// So many at once may turn a good plan for reading them into a bad one.
+const LABELS_IN_BULK: usize = 100;
 
 /// What some changes have put in doubt.
 #[derive(Default)]
@@ -80,11 +82,16 @@ impl Catalog {
             &Vec::from_iter(old.iter().map(|row| row.node)),
         )
         .await?;
+        let is_bulk = new.len() >= LABELS_IN_BULK;
         save_all(&commit.txn, new).await?;
 
         self.see(&catalog, None, |sight| doubts.hops.iter().for_each(|&node| doubts.pairs.add_around(sight, node)));
         self.derive_dependents(&commit, doubts.pairs).await?;
-        commit.finish().await
+        commit.finish().await?;
+        if is_bulk {
+            self.store.note_growth("labels, dependents, bindings").await.map_err(fault::store)?;
+        }
+        Ok(())
     }
 }
 

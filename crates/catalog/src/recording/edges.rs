@@ -22,7 +22,7 @@ use crate::{
     commit::Commit,
     fault,
     store::{
-        Among, OPEN, save_all, save_each,
+        Among, OPEN, Saves,
         tables::{column_edge, edge, expression},
     },
 };
@@ -203,7 +203,7 @@ async fn refine(commit: &mut Commit<'_>, refinements: Vec<Refinement>) -> Result
         began.retain(|row| !kept.contains(&identity(row)));
         (edge, writer, began, ended, texts)
     });
-    let (mut rows, mut expressions) = (Vec::new(), BTreeMap::new());
+    let (mut all_began, mut all_ended, mut expressions) = (Vec::new(), Vec::new(), BTreeMap::new());
     for (edge, writer, mut began, mut ended, texts) in compared {
         if let Some(writer) = writer.filter(|_| began.len() + ended.len() > 0) {
             let change = Change::ColumnLineage { began: began.len() as u32, ended: ended.len() as u32 };
@@ -211,12 +211,13 @@ async fn refine(commit: &mut Commit<'_>, refinements: Vec<Refinement>) -> Result
         }
         began.iter_mut().for_each(|row| row.id = commit.next_row());
         ended.iter_mut().for_each(|row| row.ended = moment);
-        rows.extend([began, ended]);
+        all_began.push(began);
+        all_ended.push(ended);
         expressions.extend(texts);
     }
-    save_all(&commit.txn, expressions.into_iter().map(|(hash, text)| expression::Model { hash, text }).collect())
-        .await?;
-    save_each(&commit.txn, rows.into_iter().flatten()).await
+    let saves =
+        Saves::default().replacing(expressions.into_iter().map(|(hash, text)| expression::Model { hash, text }));
+    saves.adding(all_began.into_iter().flatten()).replacing(all_ended.into_iter().flatten()).send(&commit.txn).await
 }
 
 fn column_row(
@@ -227,7 +228,6 @@ fn column_row(
 ) -> column_edge::Model {
     let expression = column.expression.map(|text| {
         let hash = hex::encode(&Sha256::digest(&text)[..16]);
-        // PostgreSQL's text cannot hold NUL.
         expressions.push((hash.clone(), catchment_model::formats::without_nul(&text)));
         hash
     });

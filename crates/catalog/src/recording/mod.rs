@@ -22,7 +22,7 @@ use sea_orm::DatabaseTransaction;
 pub use writer::{Writer, named_writer, writer_of_node};
 
 pub use self::batch::Batch;
-use crate::{Catalog, Viewer};
+use crate::{Catalog, Viewer, commit::Commit};
 
 /// Adds a caller's rows to the transaction that records its observation. An error undoes both.
 pub type OwnRows = Box<dyn for<'a> FnOnce(&'a DatabaseTransaction) -> BoxFuture<'a, Result<()>> + Send>;
@@ -48,12 +48,6 @@ impl Catalog {
             catalog.commit_observations(observations, Some(no_rows)).await?.into_iter().collect()
         })
         .await
-    }
-
-    /// Records an observation together with rows of the caller's own: both, or neither.
-    pub async fn record_with(&self, viewer: &Viewer, observation: Observation, own_rows: OwnRows) -> Result<()> {
-        viewer.require(Action::Ingest)?;
-        self.commit_observations(vec![(viewer.clone(), observation)], Some(own_rows)).await?.into_iter().collect()
     }
 
     /// Records what the viewer's own statement, upload or script did. That takes `write`, where reporting on the work
@@ -90,12 +84,19 @@ impl Catalog {
         observations: Vec<(Viewer, Observation)>,
         own_rows: Option<OwnRows>,
     ) -> Result<Vec<Result<()>>> {
-        let mut commit = self.begin().await?;
-        let mut batch = Batch::default();
-        let outcomes: Vec<Result<()>> = observations
-            .into_iter()
-            .map(|(viewer, observation)| batch.admit(&mut commit, viewer, observation))
-            .collect();
+        self.begin().await?.record(observations.into_iter(), own_rows).await
+    }
+}
+
+impl Commit<'_> {
+    async fn record(
+        self,
+        observations: impl Iterator<Item = (Viewer, Observation)>,
+        own_rows: Option<OwnRows>,
+    ) -> Result<Vec<Result<()>>> {
+        let (mut commit, mut batch) = (self, Batch::default());
+        let outcomes: Vec<Result<()>> =
+            observations.map(|(viewer, observation)| batch.admit(&mut commit, viewer, observation)).collect();
         // A caller's rows go with all its observations.
         if outcomes.iter().all(Result::is_err) || own_rows.is_some() && outcomes.iter().any(Result::is_err) {
             return Ok(outcomes);

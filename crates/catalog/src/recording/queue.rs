@@ -1,6 +1,10 @@
 //! Lets concurrent writes share commits: whatever arrives during one commit goes into the next.
 
-use std::{collections::VecDeque, panic::AssertUnwindSafe};
+use std::{
+    collections::VecDeque,
+    iter::{from_fn, repeat},
+    panic::AssertUnwindSafe,
+};
 
 use catchment_model::{Error, Result, limits::QUEUED_WRITES, observation::Observation};
 use futures_util::FutureExt;
@@ -54,16 +58,22 @@ impl Catalog {
     }
 
     async fn serve_line(&self) {
-        while let Some(group) = self.queue.next_group() {
-            let (mut observations, mut replies) = (Vec::new(), Vec::new());
-            for Request { viewer, observations: theirs, reply } in group {
-                replies.push((reply, theirs.len()));
-                observations.extend(theirs.into_iter().map(|observation| (viewer.clone(), observation)));
-            }
-            let count = observations.len();
-            let committed = AssertUnwindSafe(self.commit_observations(observations, None)).catch_unwind().await;
+        while self.queue.goes_on() {
+            let (mut replies, mut size) = (Vec::new(), 0);
+            // Each is taken only when its turn comes, so that those who arrive while the commit begins are in it too.
+            let requests = from_fn(|| {
+                let Request { viewer, observations, reply } = self.queue.next_if(size < OBSERVATIONS_A_COMMIT)?;
+                size += observations.len();
+                replies.push((reply, observations.len()));
+                Some(repeat(viewer).zip(observations))
+            });
+            let mut observations = requests.fuse().flatten();
+            let committing = async { self.begin().await?.record(&mut observations, None).await };
+            let committed = AssertUnwindSafe(committing).catch_unwind().await;
             let committed = committed.unwrap_or_else(|_| Err(fault::internal("recording panicked")));
-            let mut outcomes = committed.unwrap_or_else(|error| vec![Err(error); count]).into_iter();
+            // If the commit could not begin, those who waited for it are told why.
+            observations.for_each(drop);
+            let mut outcomes = committed.unwrap_or_else(|error| vec![Err(error); size]).into_iter();
             for (reply, count) in replies {
                 let _ = reply.send(outcomes.by_ref().take(count).collect());
             }
@@ -76,16 +86,13 @@ impl Queue {
         self.0.lock().waiting.len()
     }
 
-    fn next_group(&self) -> Option<Vec<Request>> {
+    fn goes_on(&self) -> bool {
         let mut line = self.0.lock();
-        let (mut group, mut size) = (Vec::new(), 0);
-        while size < OBSERVATIONS_A_COMMIT
-            && let Some(request) = line.waiting.pop_front()
-        {
-            size += request.observations.len();
-            group.push(request);
-        }
-        line.is_served = !group.is_empty();
-        line.is_served.then_some(group)
+        line.is_served = !line.waiting.is_empty();
+        line.is_served
+    }
+
+    fn next_if(&self, has_room: bool) -> Option<Request> {
+        self.0.lock().waiting.pop_front_if(|_| has_room)
     }
 }

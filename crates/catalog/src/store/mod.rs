@@ -2,15 +2,17 @@
 
 mod bulk;
 mod lock;
+mod saving;
 pub mod tables;
 mod transfer;
 
 use std::{path::PathBuf, time::Duration};
 
-pub use bulk::{Among, KEYS_A_QUERY, delete_among, save_all, save_each};
+pub use bulk::{Among, KEYS_A_QUERY, delete_among};
 use catchment_migrations::{Migrator, MigratorTrait};
 use catchment_model::{Timestamp, limits::CONNECT_TIME};
 pub use lock::ServerLock;
+pub use saving::{Saves, save_all};
 use sea_orm::{
     ConnectOptions, ConnectionTrait, Database, DatabaseConnection, DatabaseTransaction, DbBackend, DbErr, EntityTrait,
     IntoActiveModel, IsolationLevel, SqliteTransactionMode, TransactionOptions, TransactionTrait,
@@ -92,7 +94,7 @@ impl Location {
     }
 
     /// A mistyped directory must not give an empty store.
-    fn require_store(&self) -> Result<(), OpenError> {
+    pub fn require_store(&self) -> Result<(), OpenError> {
         match self.engine()? {
             Engine::Sqlite(file) if !file.exists() => Err(OpenError::Missing(file)),
             _ => Ok(()),
@@ -141,6 +143,14 @@ impl Store {
     pub async fn checkpoint(&self) -> Result<(), DbErr> {
         if self.is_sqlite() {
             self.reader.execute_unprepared("PRAGMA wal_checkpoint(PASSIVE)").await?;
+        }
+        Ok(())
+    }
+
+    /// PostgreSQL plans by what it last knew of a table's size, and takes a minute or more to look again.
+    pub async fn note_growth(&self, tables: &str) -> Result<(), DbErr> {
+        if !self.is_sqlite() {
+            self.reader.execute_unprepared(&format!("ANALYZE (SKIP_LOCKED) {tables}")).await?;
         }
         Ok(())
     }

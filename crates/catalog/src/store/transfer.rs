@@ -153,7 +153,7 @@ impl Kind {
     fn bind(self, value: Json) -> Value {
         match (self, value) {
             // PostgreSQL's text cannot hold NUL.
-            (Self::Text, value) => value.as_str().map(|text| text.replace('\0', "\u{fffd}")).into(),
+            (Self::Text, value) => value.as_str().map(catchment_model::formats::without_nul).into(),
             (Self::Integer, value) => value.as_i64().map(|number| number as i32).into(),
             (Self::BigInteger, value) => value.as_i64().into(),
             (Self::Boolean, value) => value.as_bool().into(),

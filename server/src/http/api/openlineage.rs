@@ -11,6 +11,7 @@ use catchment_model::{
     limits::{BATCH_EVENTS, BODY_BYTES},
     observation::Observation,
 };
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
@@ -21,6 +22,9 @@ use crate::http::{
     extract::Caller,
     problem::Answer,
 };
+
+/// A smaller event is read sooner than it could be handed to another thread.
+const BYTES_READ_IN_PLACE: usize = 16 << 10;
 
 pub fn routes() -> OpenApiRouter<Catalog> {
     OpenApiRouter::new().routes(routes!(record_event)).routes(routes!(record_batch))
@@ -56,7 +60,8 @@ pub struct FailedEvent {
 async fn record_event(State(catalog): State<Catalog>, Caller(viewer): Caller, request: Request) -> Answer<StatusCode> {
     viewer.require(Action::Ingest)?;
     let json = body::read(request, BODY_BYTES).await?;
-    let observation = off_thread(move || observe(&json)).await;
+    let observation =
+        if json.len() <= BYTES_READ_IN_PLACE { observe(&json) } else { off_thread(move || observe(&json)).await };
     catalog.record_one(&viewer, observation?).await?;
     Ok(StatusCode::OK)
 }
@@ -89,7 +94,7 @@ fn observe_all(json: &[u8]) -> Result<Vec<Result<Observation>>> {
             "the batch has more than the limit of {BATCH_EVENTS} events; send fewer at a time"
         )));
     }
-    Ok(events.into_iter().map(|event| observe(event.get().as_bytes())).collect())
+    Ok(events.into_par_iter().map(|event| observe(event.get().as_bytes())).collect())
 }
 
 impl BatchReply {
