@@ -16,7 +16,11 @@ impl Harvester {
         if ![SourceKind::SqlFiles, SourceKind::Dbt].contains(&kind) {
             return Err(Error::Invalid("from: only SQL files and dbt projects can be checked".into()));
         }
-        let source = Self::with_settings_of(self.catalog.source(viewer, &source).await?, from)?;
+        let known = self.catalog.source(viewer, &source).await.map_err(|error| match error {
+            Error::NotFound(_) => Error::NotFound(format!("a harvest of the source {source:?} to check against")),
+            other => other,
+        });
+        let source = Self::with_settings_of(known?, from)?;
         let is_whole = kind == source.settings.kind;
         if kind == SourceKind::Dbt && !is_whole {
             return Err(Error::Invalid(format!(

@@ -21,6 +21,7 @@ pub enum CorrectionAction {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
 pub struct CorrectionEdit {
     /// Both ends are nodes, or both are columns.
     pub source: String,

@@ -77,6 +77,7 @@ pub struct Document {
 
 /// Replaces one aspect of a node or column.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Edit {
     pub reference: String,
     pub aspect: Aspect,
@@ -90,6 +91,7 @@ pub struct Edit {
 
 /// Changes the tags, terms, owners, groups or domain of many nodes or columns: all of them, or none.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
 pub struct BulkEdit {
     pub references: Vec<String>,
     pub aspect: Aspect,

@@ -58,6 +58,7 @@ pub struct Definition {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
 pub struct DefinitionEdit {
     pub kind: LabelKind,
     pub name: String,

@@ -7,7 +7,7 @@ use std::{
 };
 
 use anyhow::{Context, ensure};
-use catchment_catalog::{Catalog, ServerLock, generate_password};
+use catchment_catalog::{Catalog, Location, OpenError, ServerLock, generate_password};
 use catchment_engine::backup::{self, Contents};
 use catchment_model::{access::UserSettings, counted};
 use tempfile::NamedTempFile;
@@ -45,7 +45,11 @@ impl Command {
     pub async fn run(self) -> anyhow::Result<()> {
         match self {
             Self::Token { store } => {
-                let catalog = Catalog::open(&store.into()).await?;
+                let location = Location::from(store);
+                if let Err(OpenError::Missing(file)) = location.require_store() {
+                    eprintln!("Making a new store at {}", file.display());
+                }
+                let catalog = Catalog::open(&location).await?;
                 let admin = catalog.operator().await?;
                 println!("{}", catalog.create_token(&admin, admin.name(), "command line").await?.token);
             }

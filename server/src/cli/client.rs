@@ -20,6 +20,7 @@ pub struct Client {
     agent: Agent,
     url: String,
     authorization: String,
+    as_of: Option<String>,
 }
 
 impl Client {
@@ -32,7 +33,13 @@ impl Client {
             agent: outbound::config().build().into(),
             url: server.url.trim_end_matches('/').to_owned(),
             authorization: format!("Bearer {}", token.trim()),
+            as_of: None,
         })
+    }
+
+    /// Its reads are of a time, or of the version of that name.
+    pub fn at_moment(self, as_of: Option<String>) -> Self {
+        Self { as_of, ..self }
     }
 
     pub fn get<T: DeserializeOwned>(&self, path: &str, query: &impl Serialize) -> anyhow::Result<T> {
@@ -41,7 +48,8 @@ impl Client {
 
     pub fn download(&self, path: &str, query: &impl Serialize) -> anyhow::Result<BodyReader<'static>> {
         let url = format!("{}{path}?{}", self.url, serde_urlencoded::to_string(query)?);
-        self.body(self.agent.get(url).header("Authorization", &self.authorization).call())
+        let request = self.agent.get(url).query_pairs(self.as_of.iter().map(|moment| ("as_of", moment)));
+        self.body(request.header("Authorization", &self.authorization).call())
     }
 
     pub fn post<T: DeserializeOwned>(&self, path: &str, json: &[u8]) -> anyhow::Result<T> {

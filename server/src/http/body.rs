@@ -59,11 +59,11 @@ pub async fn read(request: Request, limit: usize) -> Answer<Bytes> {
         }
     };
     let mut chunks = body.into_data_stream();
-    if text(header::CONTENT_LENGTH).and_then(|length| length.parse::<usize>().ok()).is_some_and(|length| length > limit)
-    {
+    let stated = text(header::CONTENT_LENGTH).and_then(|length| length.parse().ok()).unwrap_or(0);
+    if stated > limit {
         return Err(too_large(limit));
     }
-    let mut bytes = Vec::new();
+    let mut bytes = Vec::with_capacity(stated);
     while let Some(chunk) = chunks.next().await {
         let chunk = chunk.map_err(|error| Error::Invalid(format!("the body was cut short: {error}")))?;
         if bytes.len() + chunk.len() > limit {

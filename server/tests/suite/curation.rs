@@ -186,6 +186,8 @@ fn the_glossary_lists_definitions_and_what_carries_them_within_reach() {
     };
     define(json!({ "description": "Someone who paid.", "parent": "Party" }), Value::Null).ok();
     define(json!({ "description": "Anyone." }), Value::Null).problem(409);
+    let misplaced = json!({ "kind": "term", "name": "Customer", "description": "Anyone." });
+    assert!(server.put("/api/v1/labels", misplaced).problem(400).contains("description"));
     server.curate(&column("t", "email"), "glossary_terms", json!(["customer"]));
     server.curate(&table("vault/v"), "glossary_terms", json!(["Customer", "Secret"]));
 

@@ -26,6 +26,14 @@ fn pasted_sql_is_analysed_with_the_columns_that_the_reader_may_see() {
 }
 
 #[test]
+fn pasted_sql_has_its_connections_defaults() {
+    let wh = Warehouse::embedded();
+    wh.run("CREATE TABLE orders AS SELECT 1 AS id, 2 AS total");
+    let found = wh.post("/api/v1/sql", json!({ "sql": "SELECT * FROM orders", "connection": "wh" })).ok();
+    assert_eq!(found["lineage"][0]["columns"], json!(["id", "total"]));
+}
+
+#[test]
 fn the_sql_command_needs_no_server() {
     let store = Store::new();
     let file = store.path().join("daily.sql");

@@ -117,7 +117,8 @@ impl Catalog {
 
 fn check(settings: &SingleSignOn, is_persona: impl Fn(&str) -> bool) -> Result<()> {
     let invalid = |message: &str| Err(Error::Invalid(message.to_owned()));
-    let host = settings.issuer.strip_prefix("http://").and_then(|rest| rest.split([':', '/']).next());
+    let plain = settings.issuer.strip_prefix("http://").filter(|rest| !rest.contains('@'));
+    let host = plain.and_then(|rest| rest.split([':', '/']).next());
     if !is_web_address(&settings.issuer)
         || !(settings.issuer.starts_with("https://") || matches!(host, Some("localhost" | "127.0.0.1")))
     {

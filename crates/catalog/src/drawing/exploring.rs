@@ -68,13 +68,15 @@ impl<'a> Exploration<'a> {
                 }
             });
         }
-        this.left_out = traversal.finish().2;
+        let (cut, drawn) = (traversal.finish().2, this.drawn.len());
         if !is_trace {
             this.expand(drawer.faces_named(&query.expanded).collect()).await?;
             for side in Side::BOTH {
                 this.load(side, &Vec::from_iter(0..this.drawn.len())).await?;
             }
         }
+        // The reader may have added what the limit left out.
+        this.left_out += cut.saturating_sub(this.drawn.len() - drawn);
         Ok(this)
     }
 

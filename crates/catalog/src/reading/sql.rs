@@ -35,11 +35,16 @@ impl Catalog {
             |_| Error::Unavailable(format!("{WAITING_ANALYSES} analyses are already waiting; try again shortly"));
         let _admitted = self.analyses.admitted.try_acquire().map_err(busy)?;
         let _running = self.analyses.running.acquire().await.map_err(fault::internal)?;
-        let analysis = self.analyse(request.clone()).await?;
         let Some(connection) = connection.filter(|name| !name.is_empty()) else {
-            return Ok(CatalogAnalysis { analysis, known: Vec::new() });
+            return Ok(CatalogAnalysis { analysis: self.analyse(request).await?, known: Vec::new() });
         };
+        if let Ok(target) = self.sql_connection(viewer, &connection) {
+            let own = |name: &str| Some(name.to_owned()).filter(|name| !name.is_empty());
+            request.default_catalog = request.default_catalog.or(own(target.default_catalog()));
+            request.default_schema = request.default_schema.or(own(target.default_schema()));
+        }
         // The first pass tells which tables to look up.
+        let analysis = self.analyse(request.clone()).await?;
         let tables: BTreeSet<&TableName> =
             analysis.statements.iter().flat_map(|statement| statement.reads.iter().chain(statement.writes())).collect();
         let (known, nodes): (Vec<KnownTable>, Vec<NodeId>) = self.see(viewer, None, |sight| {

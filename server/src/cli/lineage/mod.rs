@@ -7,7 +7,7 @@ use std::io::{self, Write};
 
 use anyhow::bail;
 use catchment_model::{
-    NodeKind, Timestamp,
+    NodeKind,
     impact::{Impact, ImpactQuery},
     limits::IMPACT_ROWS,
     lineage::{Direction, Walk, WalkQuery},
@@ -31,9 +31,9 @@ pub struct Args {
     /// The most nodes to show [default: 10000]
     #[arg(long)]
     limit: Option<u32>,
-    /// Show what the catalog knew at this RFC 3339 time
-    #[arg(long, value_name = "TIME")]
-    as_of: Option<Timestamp>,
+    /// Show what the catalog knew at this RFC 3339 time, or at this version
+    #[arg(long, value_name = "MOMENT")]
+    as_of: Option<String>,
     /// In a column's tree, also follow join, filter, group and sort influence
     #[arg(long)]
     indirect: bool,
@@ -74,7 +74,7 @@ struct TableArgs {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let Args { reference, direction, depth, limit, as_of, indirect, json, server, table } = args;
     let TableArgs { impact, tag, hop, kind, connection, owner, csv } = table;
-    let (client, mut out) = (Client::new(server)?, io::BufWriter::new(io::stdout().lock()));
+    let (client, mut out) = (Client::new(server)?.at_moment(as_of), io::BufWriter::new(io::stdout().lock()));
     if impact || tag.is_some() {
         let direction = match direction.map(Direction::sides) {
             Some(&[side]) => Some(side),
@@ -82,8 +82,19 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             None => None,
         };
         let limit = limit.or(Some(IMPACT_ROWS));
-        let query =
-            ImpactQuery { reference, tag, direction, depth, as_of, hop, kind, connection, owner, offset: None, limit };
+        let query = ImpactQuery {
+            reference,
+            tag,
+            direction,
+            depth,
+            as_of: None,
+            hop,
+            kind,
+            connection,
+            owner,
+            offset: None,
+            limit,
+        };
         if csv {
             io::copy(&mut client.download("/api/v1/impact.csv", &query)?, &mut out)?;
         } else {
@@ -92,7 +103,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         }
     } else {
         let direction = direction.unwrap_or_default();
-        let query = WalkQuery { reference: reference.unwrap_or_default(), direction, depth, limit, as_of, indirect };
+        let query =
+            WalkQuery { reference: reference.unwrap_or_default(), direction, depth, limit, as_of: None, indirect };
         let walk: Walk = client.get("/api/v1/walk", &query)?;
         if json { write_json(&mut out, &walk) } else { tree::write(&mut out, &walk, direction) }?;
     }

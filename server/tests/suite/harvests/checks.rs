@@ -31,6 +31,13 @@ fn harvested() -> Server {
 }
 
 #[test]
+fn a_check_needs_a_harvest() {
+    let told =
+        Server::with_database().post("/api/v1/check", json!({ "source": "views", "from": sql_files(&[TABLES]) }));
+    assert!(told.problem(404).contains("a harvest of the source"));
+}
+
+#[test]
 fn only_what_something_still_uses_breaks() {
     let server = harvested();
     let tables = |columns: &str| format!("CREATE TABLE orders ({columns});");

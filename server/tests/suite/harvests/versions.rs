@@ -72,6 +72,8 @@ fn everything_reads_as_of_a_version_and_a_node_tells_its_life() {
             .problem(400)
             .contains("or a version")
     );
+    let (status, tree) = server.command(&format!("lineage {} --as-of v1", table("paid")));
+    assert!(status == 0 && tree.contains("old") && !tree.contains("fx"), "{tree}");
     let page = server.get("/node", &[("ref", &table("paid")), ("as_of", "v1")]);
     assert!(
         page.status == 303

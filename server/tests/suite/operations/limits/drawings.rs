@@ -73,9 +73,7 @@ fn a_canvas_says_how_many_cards_are_left_out() {
                 .with("/outputs", children.collect())
         }));
         let expanded = Vec::from_iter(parents.filter(|_| is_expanded).map(|n| ("downstream", table(&node(n)))));
-        let depth = if is_expanded { 1 } else { 99 };
-        let diagram =
-            draw(&wh, json!({ "subject": { "node": table(&node(0)) }, "depth": depth, "expanded": expanded }));
+        let diagram = draw(&wh, json!({ "subject": { "node": table(&node(0)) }, "depth": 99, "expanded": expanded }));
         (diagram.cards.len(), diagram.left_out > 0)
     };
     cut_past_the_edge(
