@@ -22,7 +22,7 @@ pub fn Sample(reference: Memo<String>) -> impl IntoView {
         if rows.columns.first().is_some_and(|column| column.name == ROW_ID) {
             rows.columns.remove(0);
             links.extend(
-                rows.values.iter_mut().map(|row| urls::row(&reference.read(), &row.remove(0).unwrap_or_default())),
+                rows.values.take_column(0).into_iter().map(|id| urls::row(&reference.read(), &id.unwrap_or_default())),
             );
         }
         view! { <Results result links action=move || view! { <a class="button h-7" href=href.clone()>"Query"</a> } /> }
@@ -37,11 +37,11 @@ pub fn Sample(reference: Memo<String>) -> impl IntoView {
 /// The result of a statement that gives properties and their values.
 #[component]
 pub fn Properties(request: QueryRequest) -> impl IntoView {
-    let property = |row: Vec<Option<String>>| {
-        let [name, value] = [0, 1].map(|place| row[place].clone().unwrap_or_default());
+    let property = |row: Vec<Option<&str>>| {
+        let [name, value] = [0, 1].map(|place| row[place].unwrap_or_default().to_owned());
         view! { <dt class="text-xs text-muted">{name}</dt><dd class="mb-1 font-mono text-xs wrap-anywhere">{value}</dd> }
     };
     loaded(Resource::new(move || request.clone(), api::query), move |result: QueryResult| {
-        view! { <dl>{result.rows.values.into_iter().map(property).collect_view()}</dl> }
+        view! { <dl>{result.rows.values.iter().map(property).collect_view()}</dl> }
     })
 }

@@ -64,12 +64,12 @@ fn Grid(result: StoredValue<QueryResult>, links: Vec<String>, action: ViewFn) ->
     });
     let rows = move || {
         let rows = &result.read_value().rows;
-        let row = |(place, row): (usize, &Vec<Option<String>>)| {
+        let row = |(place, row): (usize, Vec<Option<&str>>)| {
             let is_linked = place < links.len();
             let link = links.get(place).cloned().map(|href| {
                 view! { <td class="py-1.5"><a class="link font-sans after:absolute after:inset-0" href=href>"Trace"</a></td> }
             });
-            view! { <tr class=(["relative", "hover:bg-page"], is_linked)>{link}{row.iter().zip(&rows.columns).map(|(value, column)| cell(value.as_deref(), column.form)).collect::<Vec<_>>()}</tr> }
+            view! { <tr class=(["relative", "hover:bg-page"], is_linked)>{link}{row.iter().zip(&rows.columns).map(|(value, column)| cell(*value, column.form)).collect::<Vec<_>>()}</tr> }
         };
         rows.values.iter().enumerate().skip(first.get()).take(ROWS_A_PAGE).map(row).collect::<Vec<_>>()
     };

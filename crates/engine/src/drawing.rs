@@ -100,9 +100,9 @@ impl Trace<'_> {
     fn add(&mut self, Answered { result, threads, .. }: Answered, side: Side) {
         let mut cards: Vec<Option<usize>> = Vec::new();
         let mut counts: HashMap<(usize, usize), usize> = HashMap::new();
-        for (row, &(parent, table)) in result.rows.values.iter().zip(&threads.rows) {
+        for (row, (parent, table)) in result.rows.values.iter().zip(threads.of_rows()) {
             let near = parent.map(|parent| cards[parent]);
-            let [layer, name, id, _, _, title] = std::array::from_fn(|place| row[place].clone().unwrap_or_default());
+            let [layer, name, id, _, _, title] = std::array::from_fn(|place| row[place].unwrap_or_default().to_owned());
             let count = near
                 .flatten()
                 .map_or(0, |near| *counts.entry((near, table)).and_modify(|count| *count += 1).or_insert(1));

@@ -50,9 +50,9 @@ impl Load {
             statements.push(format!("CREATE TABLE IF NOT EXISTS {table} ({})", declared.join(", ")));
             statements.push(format!("INSERT INTO {table} ({names}) SELECT {names} FROM {table} WHERE 1 = 0"));
             statements.push(format!("DELETE FROM {table}"));
-            let tuple = |row: &Vec<Option<String>>| {
+            let tuple = |row: &Vec<Option<&str>>| {
                 let values = row.iter().zip(&rows.columns).map(|(value, column)| match value {
-                    Some(number) if column.form == Form::Number => number.clone(),
+                    Some(number) if column.form == Form::Number => number.to_string(),
                     Some(text) => text_literal(&without_nul(text)),
                     None => "NULL".to_owned(),
                 });
@@ -61,7 +61,7 @@ impl Load {
             let insert = |rows: &[_]| {
                 format!("INSERT INTO {table} ({names}) VALUES {}", Vec::from_iter(rows.iter().map(tuple)).join(", "))
             };
-            statements.extend(rows.values.chunks(ROWS_AN_INSERT).map(insert));
+            statements.extend(Vec::from_iter(rows.values.iter()).chunks(ROWS_AN_INSERT).map(insert));
         }
         statements
     }
@@ -160,8 +160,9 @@ pub fn parquet_of(rows: &Rows) -> Result<Vec<u8>> {
 }
 
 fn batch_of(rows: &Rows) -> Result<RecordBatch> {
+    let all = Vec::from_iter(rows.values.iter());
     let columns = rows.columns.iter().enumerate().map(|(place, column)| {
-        let values = rows.values.iter().map(|row| row[place].as_deref());
+        let values = all.iter().map(|row| row[place]);
         let array: ArrayRef = match column.form {
             Form::Number => Arc::new(Int64Array::from_iter(values.map(|value| value?.parse::<i64>().ok()))),
             _ => Arc::new(StringArray::from_iter(values)),

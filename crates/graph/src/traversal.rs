@@ -12,6 +12,7 @@ pub struct Traversal<K, E> {
     nodes: Vec<Reached<K>>,
     places: HashMap<K, u32>,
     crossings: Vec<Crossing<E>>,
+    handed_over: usize,
     left_out: HashSet<K>,
     /// Sides take turns, so that a limit cuts off what is farthest on both.
     waiting: VecDeque<Level<K>>,
@@ -53,6 +54,7 @@ impl<K: Clone + Eq + Hash, E> Traversal<K, E> {
             places: roots.iter().cloned().zip(0..).collect(),
             nodes: roots.into_iter().map(|key| Reached { key, depth: 0, upstream: true, downstream: true }).collect(),
             crossings: Vec::new(),
+            handed_over: 0,
             left_out: HashSet::default(),
             found: None,
         }
@@ -80,7 +82,13 @@ impl<K: Clone + Eq + Hash, E> Traversal<K, E> {
 
     /// Edges met so far, as a measure of the work done.
     pub fn effort(&self) -> usize {
-        self.crossings.len() + self.left_out.len()
+        self.handed_over + self.crossings.len() + self.left_out.len()
+    }
+
+    /// All the nodes so far, and the edges that were crossed since the last call. `finish` does not give those again.
+    pub fn hand_over(&mut self) -> (&[Reached<K>], impl Iterator<Item = Crossing<E>>) {
+        self.handed_over += self.crossings.len();
+        (&self.nodes, self.crossings.drain(..))
     }
 
     /// The nodes, roots first and nearest first; the edges; and how many neighbours the limit left out.

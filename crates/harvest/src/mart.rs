@@ -218,5 +218,5 @@ fn rows_of(columns: &str, values: Vec<Row>) -> Rows {
         let (data_type, form) = if NUMBERS.contains(&name) { ("bigint", Form::Number) } else { ("text", Form::Text) };
         ResultColumn { name: name.to_owned(), data_type: data_type.to_owned(), form }
     };
-    Rows { columns: columns.split(' ').map(column).collect(), values, truncated: false }
+    Rows { columns: columns.split(' ').map(column).collect(), values: values.into_iter().collect(), truncated: false }
 }

@@ -16,8 +16,8 @@ pub fn csv_rows<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> 
 
 /// A whole CSV file, in which a negative number is still a number.
 pub fn csv_of_result(rows: &Rows) -> Vec<u8> {
-    let cells = |row: &Vec<Option<String>>| {
-        let cells = row.iter().map(|value| value.clone().unwrap_or_default()).zip(&rows.columns);
+    let cells = |row: Vec<Option<&str>>| {
+        let cells = row.iter().map(|value| value.unwrap_or_default().to_owned()).zip(&rows.columns);
         cells.map(|(cell, column)| if column.form == Form::Number { cell } else { as_text(cell) }).collect()
     };
     let heading: Vec<String> = rows.columns.iter().map(|column| as_text(column.name.clone())).collect();

@@ -29,12 +29,14 @@ pub mod scripts;
 pub mod search;
 pub mod sql;
 
+mod cells;
 mod error;
 mod node;
 mod text;
 mod time;
 mod words;
 
+pub use cells::Cells;
 pub use error::{Error, Result};
 pub use node::{NodeKind, NodeLink};
 pub use text::Text;

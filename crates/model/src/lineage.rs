@@ -194,7 +194,7 @@ pub struct WalkQuery {
     pub indirect: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Walk {
     /// The root, then the rest, nearest first.
     pub nodes: Vec<WalkNode>,

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{NodeLink, Text, record::Lender, sql::TableName};
+use crate::{Cells, NodeLink, Text, record::Lender, sql::TableName};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct QueryRequest {
@@ -57,7 +57,7 @@ pub struct ColumnContext {
 pub struct Rows {
     /// No two have the same name.
     pub columns: Vec<ResultColumn>,
-    pub values: Vec<Vec<Option<String>>>,
+    pub values: Cells,
     /// There were more rows than the limit allows.
     pub truncated: bool,
 }

@@ -8,6 +8,16 @@ use utoipa::ToSchema;
 #[schema(value_type = String)]
 pub struct Text(Arc<str>);
 
+impl Text {
+    /// Brings texts into the processor's cache. The reads of this short loop wait for memory together, where cloning or
+    /// writing the texts would wait for one at a time.
+    pub fn read_ahead<'a>(texts: impl IntoIterator<Item = &'a Self>) {
+        let texts = Vec::from_iter(texts.into_iter().map(|text| text.as_bytes()));
+        let ends = texts.iter().map(|text| text.first().unwrap_or(&0) ^ text.last().unwrap_or(&0));
+        std::hint::black_box(ends.fold(0, |all, byte| all ^ byte));
+    }
+}
+
 impl Deref for Text {
     type Target = str;
 

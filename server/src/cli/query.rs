@@ -65,7 +65,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 fn write_table(rows: &Rows, out: &mut impl Write) -> io::Result<()> {
     let cell = |text: &str| shortened(&printable(&text.replace(['\n', '\t'], " ")), WIDEST);
     let heading: Vec<String> = rows.columns.iter().map(|column| cell(&column.name)).collect();
-    let body = rows.values.iter().map(|row| row.iter().map(|value| cell(value.as_deref().unwrap_or("NULL"))).collect());
+    let body = rows.values.iter().map(|row| row.iter().map(|value| cell(value.unwrap_or("NULL"))).collect());
     let mut lines: Vec<Vec<String>> = [heading].into_iter().chain(body).collect();
     let widest = |place: usize| lines.iter().map(|line| width(&line[place])).max().unwrap_or(0);
     let widths: Vec<usize> = (0..rows.columns.len()).map(widest).collect();

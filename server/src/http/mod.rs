@@ -7,6 +7,7 @@ mod cookies;
 mod download;
 mod extract;
 mod guard;
+mod json;
 mod mcp;
 mod metrics;
 mod portal;

@@ -40,7 +40,7 @@ impl Catalog {
                 Some(name) => NodeLink { reference: sight.reference(place), name, kind: NodeKind::Column },
                 None => sight.node(place.node).link.clone(),
             };
-            let mut walk = answer(traversal, link).0;
+            let mut walk = answer(Walk::default(), traversal, link).0;
             walk.truncated |= gaps.len() > extent.nodes as usize;
             for (near, far, hop, side, depth) in gaps.into_iter().take(extent.nodes as usize) {
                 let (source, target) = side.ends(sight.reference(&near), sight.reference(&far));

@@ -4,7 +4,7 @@ use std::hash::Hash;
 
 use catchment_graph::{Crossing, NodeId, Traversal};
 use catchment_model::{
-    Error, NodeLink, Result, Timestamp,
+    Error, NodeLink, Result, Text, Timestamp,
     limits::{DEFAULT_DEPTH, DEFAULT_WALK_NODES, WALK_NODES},
     lineage::{Direction, Side, Walk, WalkNode, WalkQuery},
 };
@@ -90,7 +90,7 @@ impl Catalog {
             let hops = self.hops(Course::of_nodes(viewer, as_of, Some(root)), level.side, &level.nodes).await?;
             level.nodes.iter().zip(hops).for_each(|(near, hops)| traversal.cross(&level, near, distinct(hops)));
         }
-        Ok(self.see(viewer, as_of, |sight| answer(traversal, |&id| sight.node(id).link.clone())))
+        Ok(self.see(viewer, as_of, |sight| answer(Walk::default(), traversal, |&id| sight.node(id).link.clone())))
     }
 }
 
@@ -98,11 +98,13 @@ impl Sight<'_> {
     /// None if the walk met more than `budget` edges.
     fn walk(&self, root: NodeId, extent: Extent, budget: usize) -> Option<(Walk, Vec<NodeId>)> {
         let mut traversal = extent.start(vec![root]);
-        let mut hops = Vec::new();
+        let (mut walk, mut hops) = (Walk::default(), Vec::new());
+        let link = |&id: &NodeId| self.node(id).link.clone();
         while let Some(level) = traversal.next_level() {
             for (place, near) in level.nodes.iter().enumerate() {
                 if place % NODES_AHEAD == 0 {
-                    self.read_ahead(&level.nodes[place..], level.side);
+                    add_news(&mut walk, &mut traversal, link);
+                    self.read_ahead(&level.nodes[place..level.nodes.len().min(place + NODES_AHEAD)], level.side);
                 }
                 let is_job_root = level.depth == 1 && self.node(root).link.kind.is_process();
                 hops.extend(self.hops_now(near, level.side, is_job_root).take(budget));
@@ -116,33 +118,45 @@ impl Sight<'_> {
                 traversal.cross(&level, near, hops.drain(..));
             }
         }
-        Some(answer(traversal, |&id| self.node(id).link.clone()))
+        Some(answer(walk, traversal, link))
     }
 
-    /// A walk's time goes in waiting for memory. Cloning a text counts its owners atomically, which waits for one text at a
-    /// time, whereas plain reads all wait together and leave the texts in the cache.
+    /// A walk's time goes in waiting for memory. A node's edges are a linked list, so all the lists are followed in step.
     fn read_ahead(&self, nodes: &[NodeId], side: Side) {
-        let edges =
-            nodes.iter().take(NODES_AHEAD).flat_map(|&near| self.memory.graph.edges(near, side).take(EDGES_AHEAD));
-        let texts = edges
-            .flat_map(|(far, claim)| [&self.node(far).link.reference, &self.node(far).link.name, &claim.writer_ref]);
-        let ends = texts.flat_map(|text| [text.as_bytes().first(), text.as_bytes().last()]);
-        std::hint::black_box(ends.flatten().fold(0, |all, byte| all ^ byte));
+        let mut lists = Vec::from_iter(nodes.iter().map(|&near| self.memory.graph.edges(near, side)));
+        let mut edges = Vec::with_capacity(4 * nodes.len());
+        for _ in 0..EDGES_AHEAD {
+            lists.retain_mut(|list| list.next().map(|edge| edges.push(edge)).is_some());
+        }
+        let texts = edges.iter().map(|&(far, claim)| (&self.node(far).link, &claim.writer_ref));
+        let texts = texts.flat_map(|(far, writer)| [&far.reference, &far.name, writer]);
+        Text::read_ahead(texts.chain(nodes.iter().map(|&near| &self.node(near).link.reference)));
     }
 }
 
+/// Adds what the traversal has met since the last call.
+fn add_news<K: Clone + Eq + Hash>(
+    walk: &mut Walk,
+    traversal: &mut Traversal<K, Attribution>,
+    link: impl Fn(&K) -> NodeLink,
+) {
+    let (reached, crossings) = traversal.hand_over();
+    let new = reached[walk.nodes.len()..].iter().map(|node| WalkNode { link: link(&node.key), depth: node.depth });
+    walk.nodes.extend(new);
+    let reference = |place: u32| walk.nodes[place as usize].link.reference.clone();
+    walk.edges.extend(crossings.map(|Crossing { source, target, side, depth, edge }| {
+        edge.into_edge(reference(source), reference(target), side, depth)
+    }));
+}
+
+/// Completes what there is of the walk.
 pub(super) fn answer<K: Clone + Eq + Hash>(
-    traversal: Traversal<K, Attribution>,
+    mut walk: Walk,
+    mut traversal: Traversal<K, Attribution>,
     link: impl Fn(&K) -> NodeLink,
 ) -> (Walk, Vec<K>) {
-    let (reached, crossings, left_out) = traversal.finish();
-    let nodes: Vec<WalkNode> =
-        reached.iter().map(|node| WalkNode { link: link(&node.key), depth: node.depth }).collect();
-    let reference = |place: u32| nodes[place as usize].link.reference.clone();
-    let edges = crossings.into_iter().map(|Crossing { source, target, side, depth, edge }| {
-        edge.into_edge(reference(source), reference(target), side, depth)
-    });
-    let walk =
-        Walk { edges: edges.collect(), nodes, truncated: left_out > 0, left_out: left_out as u32, gaps: Vec::new() };
+    add_news(&mut walk, &mut traversal, link);
+    let (reached, _, left_out) = traversal.finish();
+    let walk = Walk { truncated: left_out > 0, left_out: left_out as u32, ..walk };
     (walk, reached.into_iter().map(|node| node.key).collect())
 }

@@ -155,29 +155,31 @@ pub fn dotted_names(statement: &Statement) -> Vec<Vec<String>> {
 
 /// Reads rows of catalog, schema and table.
 pub fn names_in(rows: Rows) -> Vec<TableName> {
-    rows.values.into_iter().map(|row| TableName::new(row.into_iter().flatten())).collect()
+    rows.values.iter().map(|row| TableName::new(row.into_iter().flatten())).collect()
 }
 
 /// Reads rows of catalog, schema, table and a text.
 pub fn texts_in(rows: Rows) -> HashMap<TableName, String> {
-    let with_text =
-        |mut row: Vec<Option<String>>| row.pop()?.map(|text| (TableName::new(row.into_iter().flatten()), text));
-    rows.values.into_iter().filter_map(with_text).collect()
+    let with_text = |mut row: Vec<Option<&str>>| {
+        row.pop()?.map(|text| (TableName::new(row.into_iter().flatten()), text.to_owned()))
+    };
+    rows.values.iter().filter_map(with_text).collect()
 }
 
 /// Reads rows of catalog, schema, table, `VIEW` or not, column, type and comment, in the order of tables and columns.
 pub fn tables_in(target: &SqlConnection, rows: Rows) -> Vec<Table> {
-    let table = |rows: &[Vec<Option<String>>]| Table {
-        dataset: Dataset::on(target, TableName::new(rows[0][..3].iter().flatten())),
-        kind: if rows[0][3].as_deref() == Some("VIEW") { NodeKind::View } else { NodeKind::Table },
+    let table = |rows: &[Vec<Option<&str>>]| Table {
+        dataset: Dataset::on(target, TableName::new(rows[0][..3].iter().flatten().copied())),
+        kind: if rows[0][3] == Some("VIEW") { NodeKind::View } else { NodeKind::Table },
         columns: rows
             .iter()
             .filter_map(|row| {
-                Some(Column { name: row[4].clone()?, data_type: row[5].clone(), description: row[6].clone() })
+                let [name, data_type, description] = [4, 5, 6].map(|place| row[place].map(str::to_owned));
+                Some(Column { name: name?, data_type, description })
             })
             .collect(),
     };
-    rows.values.chunk_by(|a, b| a[..3] == b[..3]).map(table).collect()
+    Vec::from_iter(rows.values.iter()).chunk_by(|a, b| a[..3] == b[..3]).map(table).collect()
 }
 
 /// A condition on the columns that hold a table's schema and name.

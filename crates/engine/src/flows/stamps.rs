@@ -84,8 +84,8 @@ impl Engine {
         for name in stamped {
             let Some(place) = rows.columns.iter().position(|column| column.name == name) else { continue };
             rows.columns.remove(place);
-            for (row, text) in rows.values.iter_mut().zip(&mut texts) {
-                *text = text.take().or(row.remove(place));
+            for (own, text) in rows.values.take_column(place).into_iter().zip(&mut texts) {
+                *text = text.take().or(own);
             }
         }
         let (mut paths, mut stamps) = (Paths::new(self, viewer, table), Vec::new());

@@ -5,6 +5,9 @@ use catchment_model::{
     query::{ResultColumn, Rows},
 };
 
+/// Counted besides its text, so that nulls too take room.
+const BYTES_A_VALUE: usize = 24;
+
 /// Keeps the rows of a result, up to its limits. A limit of `usize::MAX`, for a system's dictionary, lifts them all.
 pub struct Collector {
     rows: Rows,
@@ -24,13 +27,12 @@ impl Collector {
         Self { rows: Rows { columns, ..Rows::default() }, limit, bytes: 0 }
     }
 
-    pub fn push(&mut self, row: Vec<Option<String>>) {
-        let size = |value: &Option<String>| size_of_val(value) + value.as_ref().map_or(0, String::len);
-        self.bytes += row.iter().map(size).sum::<usize>();
+    pub fn push(&mut self, row: &[Option<impl AsRef<str>>]) {
+        self.bytes += row.len() * BYTES_A_VALUE + row.iter().flatten().map(|text| text.as_ref().len()).sum::<usize>();
         self.rows.truncated |=
             self.rows.values.len() == self.limit || self.limit != usize::MAX && self.bytes > RESULT_BYTES;
         if !self.rows.truncated {
-            self.rows.values.push(row);
+            self.rows.values.push(row.iter().map(Option::as_ref));
         }
     }
 

@@ -30,6 +30,8 @@ pub struct Server {
 
 /// Does one job after another, until the server ends.
 pub fn serve() -> Result<()> {
+    // The server's pages come first. Linux has the threads that are started from here on inherit this.
+    let _ = thread_priority::set_current_thread_priority(thread_priority::ThreadPriority::Min);
     let working = thread::Builder::new().stack_size(STACK_BYTES).spawn(work).map_err(fault::internal)?;
     working.join().unwrap_or_else(|_| Err(fault::internal("the worker panicked")))
 }

@@ -16,6 +16,7 @@ mod scripts;
 mod sql;
 mod targets;
 mod traces;
+mod walk_reply;
 
 use axum::{Json, Router, routing::get};
 use catchment_harvest::Harvester;

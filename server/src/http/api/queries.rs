@@ -1,4 +1,4 @@
-use axum::{Json, extract::State};
+use axum::{Json, extract::State, response::Response};
 use catchment_engine::Engine;
 use catchment_model::{
     calls::{Call, Calls, CallsQuery},
@@ -9,7 +9,6 @@ use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::QueryReply;
 use crate::http::{
-    body::off_thread,
     extract::{Body, Caller, Path, Query},
     problem::Answer,
 };
@@ -29,9 +28,8 @@ async fn query(
     State(engine): State<Engine>,
     Caller(viewer): Caller,
     Body(request): Body<QueryRequest>,
-) -> Answer<Json<QueryReply>> {
-    let result = engine.query(&viewer, request).await?;
-    off_thread(move || Ok(Json(result.into()))).await
+) -> Answer<Response> {
+    Ok(QueryReply::answer(engine.query(&viewer, request).await?))
 }
 
 /// Run one statement that may write, and record its lineage. Hanging up cancels it.
@@ -40,9 +38,8 @@ async fn execute(
     State(engine): State<Engine>,
     Caller(viewer): Caller,
     Body(request): Body<QueryRequest>,
-) -> Answer<Json<QueryReply>> {
-    let result = engine.execute(&viewer, request).await?;
-    off_thread(move || Ok(Json(result.into()))).await
+) -> Answer<Response> {
+    Ok(QueryReply::answer(engine.execute(&viewer, request).await?))
 }
 
 /// The caller's own calls, newest first.

@@ -2,10 +2,13 @@
 
 use std::collections::HashMap;
 
+use axum::response::Response;
 use catchment_model::query::{Form, QueryResult, Report, ResultColumn, Rows, text_of_json};
-use serde::{Deserialize, Serialize, Serializer};
-use serde_json::value::{RawValue, to_raw_value};
+use serde::{Deserialize, Serialize, de::IgnoredAny};
+use serde_json::value::RawValue;
 use utoipa::ToSchema;
+
+use crate::http::json::{self, Writer};
 
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct QueryReply {
@@ -20,11 +23,14 @@ pub struct QueryReply {
     pub report: Report,
 }
 
-impl From<QueryResult> for QueryReply {
-    fn from(QueryResult { rows: Rows { columns, values, truncated }, report }: QueryResult) -> Self {
-        let rows = objects(&columns, values);
-        let names = columns.iter().map(|column| column.name.clone()).collect();
-        Self { columns: names, column_types: columns, rows, truncated, report }
+impl QueryReply {
+    pub fn answer(result: QueryResult) -> Response {
+        let rows = result.rows.values.len();
+        json::answer(result, rows, write)
+    }
+
+    pub fn json(result: &QueryResult) -> Box<RawValue> {
+        json::part(|json| write(json, result))
     }
 }
 
@@ -36,37 +42,44 @@ impl TryFrom<QueryReply> for QueryResult {
     ) -> serde_json::Result<Self> {
         let row = |object: &RawValue| {
             let members: HashMap<String, &RawValue> = serde_json::from_str(object.get())?;
-            Ok(columns.iter().map(|column| text_of_json(members.get(&column.name)?.get())).collect())
+            Ok(Vec::from_iter(columns.iter().map(|column| text_of_json(members.get(&column.name)?.get()))))
         };
         let values = rows.iter().map(|object| row(object)).collect::<serde_json::Result<_>>()?;
         Ok(Self { rows: Rows { columns, values, truncated }, report })
     }
 }
 
-struct Object<'a>(&'a [ResultColumn], Vec<Option<String>>);
-
-#[derive(Serialize)]
-#[serde(untagged)]
-enum Typed<'a> {
-    Json(&'a RawValue),
-    Text(&'a str),
+pub fn objects(rows: &Rows) -> impl Iterator<Item = Box<RawValue>> {
+    let keys = keys(&rows.columns);
+    rows.values.iter().map(move |row| json::part(|json| write_object(json, &keys, row)))
 }
 
-impl Serialize for Object<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let members = self.0.iter().zip(&self.1);
-        serializer.collect_map(
-            members.map(|(column, value)| (&column.name, value.as_ref().map(|text| typed(text, column.form)))),
-        )
-    }
+fn write(json: &mut Writer, QueryResult { rows: Rows { columns, values, truncated }, report }: &QueryResult) {
+    let (keys, report) = (keys(columns), catchment_catalog::fault::to_json(report));
+    json.raw(r#"{"columns":"#).value(&Vec::from_iter(columns.iter().map(|column| &column.name)));
+    json.raw(r#","column_types":"#).value(columns);
+    json.raw(r#","rows":"#).list(values.iter(), |json, row| write_object(json, &keys, row));
+    json.raw(r#","truncated":"#).value(truncated).raw(",").raw(report.trim_start_matches('{'));
 }
 
-pub fn objects(columns: &[ResultColumn], values: Vec<Vec<Option<String>>>) -> Vec<Box<RawValue>> {
-    values.into_iter().map(|row| to_raw_value(&Object(columns, row)).expect("every value is JSON")).collect()
+/// What goes before each column's value.
+fn keys(columns: &[ResultColumn]) -> Vec<(String, Form)> {
+    let key = |(place, column): (usize, &ResultColumn)| {
+        (format!("{}{}:", if place > 0 { "," } else { "" }, json_escape_simd::escape(&column.name)), column.form)
+    };
+    columns.iter().enumerate().map(key).collect()
 }
 
 /// What JSON has no way to write, such as NaN, becomes text.
-fn typed(text: &str, form: Form) -> Typed<'_> {
-    let as_it_is = Some(text).filter(|_| form != Form::Text).and_then(|json| serde_json::from_str(json).ok());
-    as_it_is.map_or(Typed::Text(text), Typed::Json)
+fn write_object(json: &mut Writer, keys: &[(String, Form)], row: Vec<Option<&str>>) {
+    json.raw("{");
+    for ((key, form), value) in keys.iter().zip(row) {
+        match value {
+            Some(text) if *form != Form::Text && serde_json::from_str::<IgnoredAny>(text).is_ok() => {
+                json.raw(key).raw(text)
+            }
+            _ => json.raw(key).text_or_null(value),
+        };
+    }
+    json.raw("}");
 }

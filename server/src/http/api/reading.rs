@@ -1,10 +1,5 @@
-use axum::{
-    Json,
-    extract::State,
-    http::header,
-    response::{IntoResponse, Response},
-};
-use catchment_catalog::{Catalog, fault};
+use axum::{Json, extract::State, response::Response};
+use catchment_catalog::Catalog;
 use catchment_model::{
     browse::{BrowseQuery, Listing},
     history::{History, HistoryQuery},
@@ -15,16 +10,12 @@ use catchment_model::{
 };
 use utoipa_axum::{router::OpenApiRouter, routes};
 
+use super::walk_reply;
 use crate::http::{
-    body::off_thread,
     extract::{Caller, Query},
+    json,
     problem::Answer,
 };
-
-/// A walk with more edges takes long enough to encode that other requests would notice.
-const EDGES_ENCODED_IN_PLACE: usize = 2_000;
-/// With its far end.
-const BYTES_AN_EDGE: usize = 512;
 
 pub fn routes() -> OpenApiRouter<Catalog> {
     OpenApiRouter::new()
@@ -54,14 +45,8 @@ async fn walk(
     Query(query): Query<WalkQuery>,
 ) -> Answer<Response> {
     let walk = catalog.walk(&viewer, &query).await?;
-    let is_small = walk.edges.len() <= EDGES_ENCODED_IN_PLACE;
-    let encode = move || {
-        // A buffer of about the right size fills a quarter faster than the one that `Json` grows.
-        let mut json = Vec::with_capacity((walk.edges.len() + 1) * BYTES_AN_EDGE);
-        serde_json::to_writer(&mut json, &walk)
-            .map(|()| ([(header::CONTENT_TYPE, "application/json")], json).into_response())
-    };
-    Ok(if is_small { encode() } else { off_thread(encode).await }.map_err(fault::internal)?)
+    let edges = walk.edges.len();
+    Ok(json::answer(walk, edges, walk_reply::write))
 }
 
 /// What has changed about a node, newest first.

@@ -104,7 +104,7 @@ async fn read_stamps(
     Query(query): Query<StampsQuery>,
 ) -> Answer<Json<StampsReply>> {
     let Stamps { reference, schema, table, column, rows, stamps } = engine.stamps(&viewer, &query).await?;
-    let stamped = objects(&rows.columns, rows.values).into_iter().zip(stamps);
+    let stamped = objects(&rows).zip(stamps);
     let stamped = stamped.map(|(row, (stamp, path))| StampedRow {
         row,
         lineage: stamp.and_then(|json| RawValue::from_string(json).ok()),

@@ -119,5 +119,5 @@ async fn connections(Agent { engine, viewer }: Agent, _: Nothing, _: usize) -> R
 }
 
 async fn query(Agent { engine, viewer }: Agent, request: QueryRequest, _: usize) -> Result<Reply> {
-    Reply::new(&QueryReply::from(engine.query(&viewer, request).await?), &["rows"])
+    Reply::new(&QueryReply::json(&engine.query(&viewer, request).await?), &["rows"])
 }

@@ -71,7 +71,7 @@ pub fn tools() -> Vec<Tool> {
 }
 
 async fn execute(Agent { engine, viewer }: Agent, request: QueryRequest, _: usize) -> Result<Reply> {
-    Reply::new(&QueryReply::from(engine.execute(&viewer, request).await?), &["rows"])
+    Reply::new(&QueryReply::json(&engine.execute(&viewer, request).await?), &["rows"])
 }
 
 async fn curate(Agent { engine, viewer }: Agent, edit: Edit, _: usize) -> Result<Reply> {

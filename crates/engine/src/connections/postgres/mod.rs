@@ -111,7 +111,8 @@ impl Postgres {
     pub async fn connect(target: &SqlConnection) -> Result<Self> {
         let (options, failed) = (options(target)?, |cause| explain(target, cause));
         let connecting = tokio::time::timeout(CONNECT_TIME, PgConnection::connect_with(&options)).await;
-        let connected = connecting.unwrap_or_else(|_| Err(sqlx::Error::Io(std::io::ErrorKind::TimedOut.into())));
+        let late = || std::io::Error::other(format!("timed out at the limit of {} s", CONNECT_TIME.as_secs()));
+        let connected = connecting.unwrap_or_else(|_| Err(sqlx::Error::Io(late())));
         let mut session = connected.map_err(|cause| unreachable(target, cause))?;
         // Names must mean to the server what they mean to the analyser, and literals what they meant when bound.
         let sql = format!(
@@ -180,7 +181,7 @@ async fn fetch(session: &mut PgConnection, sql: &str, limit: usize, to_the_end: 
     {
         match result {
             Either::Left(done) => count += done.rows_affected(),
-            Either::Right(row) => rows.push(values(&row, &columns)?),
+            Either::Right(row) => rows.push(&values(&row, &columns)?),
         }
     }
     Ok((rows.finish(), count))

@@ -30,8 +30,8 @@ impl Postgres {
              JOIN pg_catalog.pg_namespace bn ON bn.oid = b.relnamespace ORDER BY 2, 3, 5, 6"
         );
         let mut depends_on: HashMap<TableName, Vec<TableName>> = HashMap::new();
-        for row in self.select(&reads, usize::MAX).await?.values {
-            let [view, base] = [&row[..3], &row[3..]].map(|name| TableName::new(name.iter().flatten()));
+        for row in self.select(&reads, usize::MAX).await?.values.iter() {
+            let [view, base] = [&row[..3], &row[3..]].map(|name| TableName::new(name.iter().flatten().copied()));
             depends_on.entry(view).or_default().push(base);
         }
         let scope = (Some(self.target.default_catalog().to_owned()), "pg_catalog".to_owned());

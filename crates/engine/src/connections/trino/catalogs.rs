@@ -70,7 +70,7 @@ impl Trino {
     async fn scanned(&mut self, sql: &str) -> Result<Vec<TableName>> {
         // The line break keeps the columns in Trino's errors right, and `line_up` the lines.
         let explained = self.select(&format!("EXPLAIN (TYPE IO, FORMAT JSON)\n{sql}"), 1).await.map_err(line_up)?;
-        let text = explained.values.into_iter().flatten().flatten().next().unwrap_or_default();
+        let text = explained.values.iter().flatten().flatten().next().unwrap_or_default().to_owned();
         // A statement that only defines something is explained by its own name.
         if !text.starts_with('{') {
             return Ok(Vec::new());

@@ -80,7 +80,7 @@ impl Client {
                 page.data
                     .into_iter()
                     .flatten()
-                    .for_each(|row| rows.push(row.iter().map(|value| text_of_json(value.get())).collect()));
+                    .for_each(|row| rows.push(&Vec::from_iter(row.iter().map(|value| text_of_json(value.get())))));
             }
             match self.next.clone() {
                 Some(next) if !rows.as_ref().is_some_and(Collector::is_full) => page = self.get(next).await?,

@@ -20,10 +20,14 @@ impl Trino {
                 identifier(&catalog)
             );
             let schemas = or_unread(self.select(&sql, usize::MAX).await, &[&catalog], &mut scan)?;
-            for schema in
-                schemas.values.into_iter().flatten().flatten().filter(|schema| !patterns.excludes(&[&catalog, schema]))
+            for schema in schemas
+                .values
+                .iter()
+                .flatten()
+                .flatten()
+                .filter(|schema| !patterns.excludes(&[catalog.as_str(), schema]))
             {
-                let tables = or_unread(self.read_schema(&catalog, &schema).await, &[&catalog, &schema], &mut scan)?;
+                let tables = or_unread(self.read_schema(&catalog, schema).await, &[&catalog, schema], &mut scan)?;
                 scan.tables.extend(tables);
             }
         }

@@ -11,15 +11,18 @@ const FLOAT_DIGITS: usize = 15;
 
 /// A map for each row.
 pub fn from_rows(Rows { columns, values, .. }: Rows) -> Array {
-    let row = |row: Vec<Option<String>>| {
+    let row = |row: Vec<Option<&str>>| {
         let cells = columns.iter().zip(row);
         Dynamic::from_map(Map::from_iter(cells.map(|(column, text)| {
             let is_float =
                 ["float", "double", "real"].iter().any(|name| column.data_type.to_lowercase().contains(name));
-            (column.name.as_str().into(), text.map_or(Dynamic::UNIT, |text| value(text, column.form, is_float)))
+            (
+                column.name.as_str().into(),
+                text.map_or(Dynamic::UNIT, |text| value(text.to_owned(), column.form, is_float)),
+            )
         })))
     };
-    values.into_iter().map(row).collect()
+    values.iter().map(row).collect()
 }
 
 /// A number that Rhai could hold only by rounding it stays text.

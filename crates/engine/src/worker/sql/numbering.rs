@@ -11,7 +11,7 @@ use datafusion::{
     functions::core::file_row_index,
     physical_expr::{PhysicalExpr, expressions::Column},
     physical_plan::{ExecutionPlan, empty::EmptyExec, projection::ProjectionExec, union::UnionExec},
-    prelude::{Expr, cast, lit},
+    prelude::{Expr, lit},
 };
 
 use super::{Attempt, Run};
@@ -22,22 +22,22 @@ pub const ROW_NUMBER: &str = "\0row";
 const ROW_BITS: u32 = 40;
 
 /// The place of a row's file in the table, and its own place in the file.
-pub fn whereabouts(number: u64) -> (usize, u64) {
-    ((number >> ROW_BITS) as usize, number % (1 << ROW_BITS))
+pub fn whereabouts(number: i64) -> (usize, u64) {
+    ((number >> ROW_BITS) as usize, number as u64 % (1 << ROW_BITS))
 }
 
 /// The id that users know a row by: its place in the table, counted from 1.
-pub fn position(table: &Definition, number: u64) -> u64 {
+pub fn position(table: &Definition, number: i64) -> u64 {
     let (file, row) = whereabouts(number);
     table.files[..file].iter().map(|file| file.rows).sum::<u64>() + row + 1
 }
 
-pub fn number_at(table: &Definition, position: u64) -> Option<u64> {
+pub fn number_at(table: &Definition, position: u64) -> Option<i64> {
     let mut row = position.checked_sub(1)?;
-    for (file, place) in table.files.iter().zip(0_u64..) {
+    for (file, place) in table.files.iter().zip(0_i64..) {
         match row.checked_sub(file.rows) {
             Some(rest) => row = rest,
-            None => return Some((place << ROW_BITS) + row),
+            None => return Some((place << ROW_BITS) + row as i64),
         }
     }
     None
@@ -45,11 +45,27 @@ pub fn number_at(table: &Definition, position: u64) -> Option<u64> {
 
 impl Run<'_> {
     pub fn numbered(&self, table: &Definition) -> Attempt<Arc<dyn TableProvider>> {
-        let number = Arc::new(Field::new(ROW_NUMBER, DataType::UInt64, true));
-        let schema = Arc::new(Schema::new([&table.schema()?.fields()[..], &[number]].concat()));
+        Ok(self.parts(table)?.numbered_as(ROW_NUMBER))
+    }
+
+    pub fn parts(&self, table: &Definition) -> Attempt<Parts> {
         let files =
             table.files.iter().map(|file| self.files(&Definition { files: vec![file.clone()], ..table.clone() }));
-        Ok(Arc::new(Numbered { schema, files: files.collect::<Attempt<_>>()? }))
+        Ok(Parts { schema: table.schema()?, files: files.collect::<Attempt<_>>()? })
+    }
+}
+
+/// A table, file by file.
+pub struct Parts {
+    schema: SchemaRef,
+    files: Vec<Arc<dyn TableProvider>>,
+}
+
+impl Parts {
+    pub fn numbered_as(&self, column: &str) -> Arc<dyn TableProvider> {
+        let number = Arc::new(Field::new(column, DataType::Int64, true));
+        let schema = Arc::new(Schema::new([&self.schema.fields()[..], &[number]].concat()));
+        Arc::new(Numbered { schema, files: self.files.clone() })
     }
 }
 
@@ -82,7 +98,8 @@ impl TableProvider for Numbered {
         let stored: Vec<usize> = wanted.iter().copied().filter(|&place| place != last).collect();
         let mut scans = Vec::new();
         for (file, place) in self.files.iter().zip(0_i64..) {
-            let number = cast(file_row_index().call(Vec::new()) + lit(place << ROW_BITS), DataType::UInt64);
+            let in_file = file_row_index().call(Vec::new());
+            let number = if place == 0 { in_file } else { in_file + lit(place << ROW_BITS) };
             let number = state.create_physical_expr(number, &DFSchema::empty())?;
             let columns = wanted.iter().map(|place| {
                 let name = self.schema.field(*place).name();

@@ -58,14 +58,9 @@ impl Run<'_> {
     }
 
     pub async fn provider(&self, table: &StoredTable, depth: usize) -> Attempt<Arc<dyn TableProvider>> {
-        let rows: Arc<dyn TableProvider> = match &table.definition.view {
-            Some(view) => Arc::new(ViewTable::new(Box::pin(self.view_plan(table, view, depth + 1)).await?, None)),
-            None => self.files(&table.definition)?,
-        };
-        if self.is_tracing.get() && table.definition.kind != NodeKind::View {
-            self.as_leaf(table, rows)
-        } else {
-            Ok(rows)
+        match &table.definition.view {
+            Some(view) => Ok(Arc::new(ViewTable::new(Box::pin(self.view_plan(table, view, depth + 1)).await?, None))),
+            None => self.files(&table.definition),
         }
     }
 
@@ -131,11 +126,15 @@ impl Run<'_> {
         let ids = names.iter().map(|(_, id)| id.clone()).collect::<Option<_>>().ok_or_else(broken)?;
         for ((name, _), source) in names.iter().zip(self.ask(Question::Beneath(ids))?) {
             let source = source.ok_or_else(broken)?;
-            // Plans tell scans apart by name, and here a name may mean another table than it does outside the view.
-            let unique = TableReference::bare(format!("{}/{}", source.id.connection, source.id.name));
-            let scan =
-                LogicalPlanBuilder::scan(unique, provider_as_source(self.provider(&source, depth).await?), None)?;
-            scope.add(name, Arc::new(ViewTable::new(scan.build()?, None)))?;
+            let rows = self.provider(&source, depth).await?;
+            let scan = if self.is_tracing.get() && source.definition.kind != NodeKind::View {
+                self.as_leaf(&source, rows)?
+            } else {
+                // Plans tell scans apart by name, and here a name may mean another table than it does outside the view.
+                let unique = TableReference::bare(format!("{}/{}", source.id.connection, source.id.name));
+                LogicalPlanBuilder::scan(unique, provider_as_source(rows), None)?.build()?
+            };
+            scope.add(name, Arc::new(ViewTable::new(scan, None)))?;
         }
         let LogicalPlan::Ddl(DdlStatement::CreateView(created)) = scope.state.statement_to_plan(statement).await?
         else {

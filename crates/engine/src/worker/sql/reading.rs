@@ -36,25 +36,29 @@ impl Run<'_> {
         while !rows.is_full()
             && let Some(batch) = batches.try_next().await?
         {
-            let columns = batch.columns().iter().map(|values| texts(values).map(Vec::into_iter));
-            let mut columns = columns.collect::<Attempt<Vec<_>>>()?;
-            (0..batch.num_rows())
-                .for_each(|_| rows.push(columns.iter_mut().map(|column| column.next().flatten()).collect()));
+            let columns = batch.columns().iter().map(texts).collect::<Attempt<Vec<_>>>()?;
+            for row in 0..batch.num_rows() {
+                rows.push(&Vec::from_iter(columns.iter().map(|column| column[row].as_ref())));
+            }
         }
         Ok(rows.finish())
     }
 }
 
-pub fn table_of_texts(names: &[&str], values: impl Iterator<Item = Vec<Option<String>>>, limit: usize) -> Rows {
+pub fn table_of_texts<const N: usize>(
+    names: [&str; N],
+    values: impl Iterator<Item = [Option<impl AsRef<str>>; N]>,
+    limit: usize,
+) -> Rows {
     let columns = names.iter().map(|name| column(&Field::new(*name, DataType::Utf8, true).into()));
     let mut rows = Collector::new(columns.collect(), limit);
-    values.take(limit.saturating_add(1)).for_each(|row| rows.push(row));
+    values.take(limit.saturating_add(1)).for_each(|row| rows.push(&row));
     rows.finish()
 }
 
 pub fn properties<'a>(facts: impl IntoIterator<Item = (&'a str, String)>) -> Rows {
-    let rows = facts.into_iter().map(|(name, value)| vec![Some(name.to_owned()), Some(value)]);
-    table_of_texts(&["property", "value"], rows, usize::MAX)
+    let rows = facts.into_iter().map(|(name, value)| [Some(name.to_owned()), Some(value)]);
+    table_of_texts(["property", "value"], rows, usize::MAX)
 }
 
 fn column(field: &FieldRef) -> ResultColumn {

@@ -8,9 +8,9 @@ use std::{collections::BTreeMap, ops::ControlFlow};
 use catchment_model::sql::TableName;
 use datafusion::{
     arrow::{
-        array::{Array, ArrayRef, AsArray, BooleanArray, UInt64Array},
+        array::{Array, ArrayRef, AsArray, BooleanArray, Int64Array},
         compute::filter,
-        datatypes::UInt64Type,
+        datatypes::Int64Type,
     },
     sql::{parser::Statement as Parsed, planner::IdentNormalizer},
 };
@@ -85,7 +85,7 @@ impl Run<'_> {
             self.gather(&mut scope, &query).await?;
             let mut batches = scope.stream(&scope.state.statement_to_plan(query).await?).await?;
             while let Some(batch) = batches.try_next().await? {
-                let (numbers, lives_on) = (batch.column(0).as_primitive::<UInt64Type>(), batch.column(1).as_boolean());
+                let (numbers, lives_on) = (batch.column(0).as_primitive::<Int64Type>(), batch.column(1).as_boolean());
                 remove(&mut removed, numbers, lives_on)?;
                 touched += (lives_on.len() - lives_on.null_count()) as u64;
                 let values = batch.columns()[2..].iter().map(|values| filter(values, lives_on));
@@ -96,7 +96,7 @@ impl Run<'_> {
     }
 }
 
-fn remove(removed: &mut Removed, numbers: &UInt64Array, lives_on: &BooleanArray) -> Attempt<()> {
+fn remove(removed: &mut Removed, numbers: &Int64Array, lives_on: &BooleanArray) -> Attempt<()> {
     for number in numbers.iter().zip(lives_on).filter_map(|(number, lives_on)| lives_on.and(number)) {
         let (file, row) = whereabouts(number);
         if !removed.entry(file).or_default().insert(row) {

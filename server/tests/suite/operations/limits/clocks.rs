@@ -42,7 +42,7 @@ fn what_takes_too_long_is_given_up() {
             let silent = TcpListener::bind("127.0.0.1:0").unwrap();
             let url = format!("postgres://u@{}/db", silent.local_addr().unwrap());
             let told = stuck_at("postgres", json!({ "url": url }), &[]).query("SELECT 1").problem(503);
-            assert!(told.contains("timed out"), "{told}");
+            assert!(told.contains("limit of 10 s"), "{told}");
         });
         threads.spawn(|| {
             let silent = Mock::serve(Router::new().fallback(std::future::pending::<()>));

@@ -39,7 +39,9 @@ fn what_is_answered() {
             }),
             ("the Rows tab", SAMPLE_ROWS as usize, &|n| {
                 wh.run(&format!("CREATE OR REPLACE TABLE t AS {}", series(n)));
-                listed(&wh.post("/portal/sample", json!({ "reference": wh.table("t") })).ok()[1]["rows"], "values")
+                let rows = wh.post("/portal/sample", json!({ "reference": wh.table("t") })).ok()[1]["rows"].take();
+                let rows: catchment_model::query::Rows = serde_json::from_value(rows).unwrap();
+                (rows.values.len(), rows.truncated)
             }),
             ("the audit log", AUDITED_TEXT_BYTES, &|n| {
                 wh.query(&commented("SELECT 1", n)).ok();

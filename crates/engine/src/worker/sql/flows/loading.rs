@@ -7,7 +7,7 @@ use datafusion::{
     arrow::{
         array::{Array, ArrayRef, AsArray, RecordBatch, new_null_array},
         compute::cast,
-        datatypes::{DataType, Field, Schema, UInt64Type},
+        datatypes::{DataType, Field, Int64Type, Schema},
         row::{RowConverter, SortField},
     },
     common::DFSchema,
@@ -150,7 +150,7 @@ impl Load<'_> {
         let (mut batches, mut removed) = (self.run.scope().stream(&rows).await?, Removed::new());
         while let Some(batch) = batches.try_next().await? {
             let (numbers, own) =
-                (batch.column(0).as_primitive::<UInt64Type>(), keys.converter.convert_columns(&batch.columns()[1..])?);
+                (batch.column(0).as_primitive::<Int64Type>(), keys.converter.convert_columns(&batch.columns()[1..])?);
             for (_, &number) in own.iter().zip(numbers.values()).filter(|(key, _)| keys.seen.contains(key.data())) {
                 let (file, row) = whereabouts(number);
                 removed.entry(file).or_default().insert(row);

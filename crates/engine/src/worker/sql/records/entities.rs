@@ -58,8 +58,8 @@ impl Run<'_> {
         let plan = LogicalPlanBuilder::scan("records", provider_as_source(rows), None)?
             .filter(is_among(ident(&entity.key), wanted.into_iter().collect()))?
             .project(columns.map(|(place, name)| cast(ident(name), DataType::Utf8).alias(format!("\0{place}"))))?;
-        let mut found =
-            self.rows_of(&self.scope(), plan.limit(0, Some(1))?.build()?).await?.values.into_iter().flatten();
+        let found = self.rows_of(&self.scope(), plan.limit(0, Some(1))?.build()?).await?.values;
+        let mut found = found.iter().flatten().map(|value| value.map(str::to_owned));
         Ok(found.next().flatten().map(|key| (key, found.next().flatten())))
     }
 
@@ -68,9 +68,9 @@ impl Run<'_> {
         let rows = tables.filter_map(|table| {
             let Entity { kind, key, time, description, .. } = table.definition.entity()?.clone();
             let time = Some(time.join(", ")).filter(|time| !time.is_empty());
-            Some(vec![Some(self.short_name(&table)), kind, Some(key), time, Some("view".into()), description])
+            Some([Some(self.short_name(&table)), kind, Some(key), time, Some("view".into()), description])
         });
-        let rows = table_of_texts(&["name", "is", "key", "time", "stored", "description"], rows, self.job.limit);
+        let rows = table_of_texts(["name", "is", "key", "time", "stored", "description"], rows, self.job.limit);
         Ok(Outcome { rows, ..Outcome::default() })
     }
 }

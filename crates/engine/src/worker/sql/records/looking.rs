@@ -56,11 +56,14 @@ impl Run<'_> {
         let mut rows = self.rows_of(&self.scope(), plan).await?;
         rows.columns[0] = ResultColumn { name: ROW_ID.into(), data_type: "varchar".into(), form: Form::Text };
         if definition.id_column().is_none() {
-            let number = |row: &[Option<String>]| row[0].as_ref().and_then(|number| number.parse::<u64>().ok());
-            rows.values.sort_by_key(|row| number(row));
-            for row in &mut rows.values {
-                row[0] = number(row).map(|number| position(definition, number).to_string());
-            }
+            let place = |row: &[Option<&str>]| Some(position(definition, row[0]?.parse().ok()?));
+            let mut numbered = Vec::from_iter(rows.values.iter());
+            numbered.sort_by_key(|row| place(row));
+            let placed = |row: Vec<Option<&str>>| {
+                let id = place(&row).map(|place| place.to_string());
+                Vec::from_iter([id].into_iter().chain(row[1..].iter().map(|value| value.map(str::to_owned))))
+            };
+            rows.values = numbered.into_iter().map(placed).collect();
         }
         let plain_sql = Some(format!("SELECT '' AS {ROW_ID}, * FROM {}", table.id.name.to_sql()));
         Ok(Outcome { rows, plain_sql, ..Outcome::default() })

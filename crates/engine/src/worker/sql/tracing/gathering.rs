@@ -7,7 +7,7 @@ use datafusion::{
     arrow::{
         array::{Array, ArrayRef, AsArray},
         compute::cast,
-        datatypes::{DataType, UInt64Type},
+        datatypes::{DataType, Int64Type},
         row::{OwnedRow, RowConverter, SortField},
     },
     common::Result,
@@ -21,7 +21,7 @@ use super::{
 
 #[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum RowId {
-    Number(u64),
+    Number(i64),
     Key(String),
 }
 
@@ -32,7 +32,7 @@ pub type Link = (u32, usize, RowId);
 pub struct Links {
     pub found: HashSet<Link>,
     /// If only some rows are of interest.
-    pub sought: Option<(usize, HashSet<RowId>)>,
+    pub sought: Option<(usize, Rc<HashSet<RowId>>)>,
     pub is_cut: bool,
 }
 
@@ -67,7 +67,7 @@ impl Reader {
             records.into_iter().enumerate().filter(|(row, records)| !records.is_empty() && values.is_valid(*row));
         match self {
             Self::Rows(leaf) => {
-                if let Some(numbers) = values.as_primitive_opt::<UInt64Type>() {
+                if let Some(numbers) = values.as_primitive_opt::<Int64Type>() {
                     links.add(*leaf, wanted.map(|(row, records)| (RowId::Number(numbers.value(row)), records)));
                 } else {
                     let keys = cast(&values, &DataType::Utf8)?;
@@ -100,7 +100,26 @@ impl Errand {
 }
 
 impl Links {
+    /// Seeking the same, with nothing found yet.
+    pub fn blank(&self) -> Self {
+        Self { sought: self.sought.clone(), ..Self::default() }
+    }
+
+    pub fn has_use_for(&self, mark: &Mark) -> bool {
+        self.sought.as_ref().is_none_or(|(leaf, _)| mark.may_lead_to(*leaf))
+    }
+
+    /// Gives each of these records all the rows that were found for another.
+    pub fn share(&mut self, others: Self, records: &[u32]) {
+        self.found.reserve(others.found.len());
+        for (_, leaf, id) in others.found {
+            self.add(leaf, [(id, records)].into_iter());
+        }
+        self.is_cut |= others.is_cut;
+    }
+
     fn add<'a>(&mut self, leaf: usize, rows: impl Iterator<Item = (RowId, &'a [u32])>) {
+        self.found.reserve(rows.size_hint().1.unwrap_or(0).min(TRACE_ROWS - self.found.len()));
         for (id, records) in rows {
             if self.sought.as_ref().is_some_and(|(_, sought)| !sought.contains(&id)) {
                 continue;

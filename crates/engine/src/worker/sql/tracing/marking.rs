@@ -3,7 +3,7 @@
 //! A mark begins as the id of a table's row. Joins and filters carry it along, and grouping gathers it into lists, to any
 //! depth. No row is ever added or lost, so limits and windows above see what they would have seen.
 
-use std::{cell::Cell, rc::Rc, sync::Arc};
+use std::{cell::Cell, rc::Rc};
 
 use datafusion::{
     arrow::datatypes::DataType,
@@ -11,23 +11,22 @@ use datafusion::{
         Column, JoinType, Result, ScalarValue, TableReference, plan_err,
         tree_node::{Transformed, TreeNode},
     },
+    datasource::provider_as_source,
     functions_aggregate::array_agg::array_agg,
-    logical_expr::{
-        Aggregate, Distinct, DistinctOn, Join, LogicalPlan, LogicalPlanBuilder, Projection, TableSource, Union,
-    },
-    prelude::{Expr, cast, ident, lit},
+    logical_expr::{Aggregate, Distinct, DistinctOn, Join, LogicalPlan, LogicalPlanBuilder, Projection, Union},
+    prelude::{Expr, cast, lit},
 };
 
-use super::{super::numbering::ROW_NUMBER, sequels::Sequel, subqueries::undecided};
+use super::{super::numbering::Parts, sequels::Sequel, subqueries::undecided};
 
-/// With a number after it, the alias under which a plan reads a table that rows are traced to.
+/// With a number after it, the name under which a plan reads a table that rows are traced to.
 const LEAF: &str = "\0leaf";
 
 pub enum Leaf {
     /// By this column.
     Keyed(String),
-    /// The same table, with its rows numbered.
-    Numbered(Arc<dyn TableSource>),
+    /// By their places in these files.
+    Numbered(Parts),
 }
 
 #[derive(Clone)]
@@ -69,9 +68,8 @@ impl Marker {
     pub fn mark(&self, plan: &LogicalPlan) -> Result<Marked> {
         use LogicalPlan as Plan;
         match plan {
-            Plan::SubqueryAlias(aliased) if let Some(leaf) = leaf_called(aliased.alias.table()) => {
-                self.leaf(plan, leaf)
-            }
+            Plan::SubqueryAlias(aliased) if let Some(leaf) = leaf_called(&aliased.alias) => self.leaf(plan, leaf),
+            Plan::TableScan(scan) if let Some(leaf) = leaf_called(&scan.table_name) => self.leaf(plan, leaf),
             Plan::TableScan(_) | Plan::EmptyRelation(_) => Ok(Marked { plan: plan.clone(), marks: Vec::new() }),
             Plan::Values(_) => {
                 self.follow_subqueries(Marked { plan: plan.clone(), marks: Vec::new() }, &plan.expressions())
@@ -111,15 +109,17 @@ impl Marker {
     }
 
     fn leaf(&self, plan: &LogicalPlan, leaf: usize) -> Result<Marked> {
-        let (rows, id) = match &self.leaves[leaf] {
-            Leaf::Keyed(column) => (plan.clone(), cast(ident(column), DataType::Utf8)),
-            Leaf::Numbered(source) => {
-                (LogicalPlanBuilder::scan(leaf_alias(leaf), source.clone(), None)?.build()?, ident(ROW_NUMBER))
+        let column = self.fresh_name();
+        let plan = match &self.leaves[leaf] {
+            Leaf::Keyed(key) => {
+                let id = cast(column_of(plan, key)?, DataType::Utf8).alias(&column);
+                project(plan.clone(), [all_columns(plan), vec![id]].concat())?
+            }
+            Leaf::Numbered(parts) => {
+                let rows = provider_as_source(parts.numbered_as(&column));
+                LogicalPlanBuilder::scan(leaf_alias(leaf), rows, None)?.build()?
             }
         };
-        let column = self.fresh_name();
-        let exprs = [all_columns(plan), vec![id.alias(&column)]].concat();
-        let plan = LogicalPlanBuilder::from(rows).project(exprs)?.build()?;
         Ok(Marked { plan, marks: vec![Mark { column, meaning: Meaning::Rows(leaf) }] })
     }
 
@@ -198,8 +198,8 @@ pub fn leaf_alias(leaf: usize) -> TableReference {
     TableReference::bare(format!("{LEAF}{leaf}"))
 }
 
-fn leaf_called(alias: &str) -> Option<usize> {
-    alias.strip_prefix(LEAF)?.parse().ok()
+fn leaf_called(name: &TableReference) -> Option<usize> {
+    name.table().strip_prefix(LEAF)?.parse().ok()
 }
 
 pub fn with_inputs(step: &LogicalPlan, inputs: Vec<LogicalPlan>) -> Result<LogicalPlan> {

@@ -3,6 +3,7 @@
 mod binding;
 mod gathering;
 mod marking;
+mod running;
 mod sequels;
 mod subqueries;
 mod ungrouping;
@@ -13,23 +14,20 @@ use std::{rc::Rc, sync::Arc};
 use catchment_model::Error;
 use datafusion::{
     arrow::{
-        array::{Array, AsArray, RecordBatch},
-        datatypes::{DataType, UInt32Type},
+        array::{AsArray, RecordBatch},
+        datatypes::DataType,
     },
     catalog::TableProvider,
-    common::{Result, ScalarValue, TableReference, plan_err, tree_node::TreeNodeRecursion},
-    datasource::{ViewTable, provider_as_source},
+    common::{Result, ScalarValue, plan_err, tree_node::TreeNodeRecursion},
+    datasource::provider_as_source,
     logical_expr::{ExprSchemable, LogicalPlan, LogicalPlanBuilder, utils::disjunction},
     prelude::{Expr, cast, lit},
 };
 use foldhash::{HashMap, HashMapExt};
-use futures_util::TryStreamExt;
 
 use self::{
-    gathering::{Errand, Links, Reader, RowId},
-    marking::{
-        Leaf, Mark, Marked, Marker, Meaning, all_columns, column_of, columns_of, leaf_alias, project, with_inputs,
-    },
+    gathering::{Links, RowId},
+    marking::{Leaf, Mark, Marked, Marker, Meaning, all_columns, column_of, leaf_alias, project, with_inputs},
     subqueries::filtered,
     ungrouping::ungrouped,
 };
@@ -66,14 +64,12 @@ impl Run<'_> {
         })
     }
 
-    /// The same rows, under an alias by which the rewriting knows them.
-    pub fn as_leaf(&self, table: &StoredTable, rows: Arc<dyn TableProvider>) -> Attempt<Arc<dyn TableProvider>> {
-        let alias = leaf_alias(self.leaf(table));
-        let name = format!("{}/{}", table.id.connection, table.id.name);
-        let scan = LogicalPlanBuilder::scan(TableReference::bare(name), provider_as_source(rows), None)?;
-        let aliased = scan.alias(alias)?.build()?;
-        let columns = all_columns(&aliased);
-        Ok(Arc::new(ViewTable::new(project(aliased, columns)?, None)))
+    /// The rows of a table or an entity, under the name by which the rewriting knows them.
+    pub fn as_leaf(&self, table: &StoredTable, rows: Arc<dyn TableProvider>) -> Attempt<LogicalPlan> {
+        let scan = LogicalPlanBuilder::scan(leaf_alias(self.leaf(table)), provider_as_source(rows), None)?.build()?;
+        // An entity's body is put in place under an alias, which would be merged with one right above it.
+        let columns = all_columns(&scan);
+        Ok(if table.definition.view.is_some() { project(scan, columns)? } else { scan })
     }
 
     /// The inner error says why the body cannot be traced.
@@ -112,7 +108,7 @@ impl Run<'_> {
             Wanted::Rows(leaf, ids) => {
                 let ids: Vec<RowId> = ids.iter().filter_map(|id| self.row_id(leaf, id)).collect();
                 let condition = holds_any(&plan, &marks, leaf, &ids);
-                links.sought = Some((leaf, ids.into_iter().collect()));
+                links.sought = Some((leaf, Rc::new(ids.into_iter().collect())));
                 condition
             }
         };
@@ -131,59 +127,18 @@ impl Run<'_> {
             (all, matches!(wanted, Wanted::Records(keys) if records.len() < keys.len()))
         };
         let rows = Marked { plan: filtered(plan, condition)?, marks };
-        let mut errands = self.read_marks(&rows, texts.into(), of_keys, &mut links).await?;
-        while let Some(errand) = errands.pop().filter(|_| !links.is_cut) {
-            let sequel = errand.sequel.clone();
-            let Some(records) = errand.bind().await? else { continue };
-            let of_bindings = |batch: &RecordBatch| {
-                let numbers = batch.column(0).as_primitive::<UInt32Type>().iter();
-                (numbers.map(|number| Some(records[number? as usize].clone())).collect(), false)
-            };
-            let number = column_of(&sequel.rows.plan, &sequel.bindings.columns[0])?;
-            errands.extend(self.read_marks(&sequel.rows, vec![number], of_bindings, &mut links).await?);
-        }
+        self.gather_links(&rows, texts.into(), of_keys, &mut links).await?;
         let mut found = Vec::from_iter(links.found);
         found.sort_unstable();
         let spelt = found.into_iter().map(|(record, leaf, id)| (record as usize, leaf, self.spelt(leaf, id)));
         Ok(Traced { records, links: spelt.collect(), is_cut: links.is_cut })
     }
 
-    /// Runs a plan. From its `leading` columns, `records_of` tells which records each row of a batch counts for,
-    /// and whether any that is wanted is still to come.
-    async fn read_marks(
-        &self,
-        rows: &Marked,
-        leading: Vec<Expr>,
-        mut records_of: impl FnMut(&RecordBatch) -> (Vec<Option<Rc<[u32]>>>, bool),
-        links: &mut Links,
-    ) -> Attempt<Vec<Errand>> {
-        let is_wanted = |mark: &&Mark| links.sought.as_ref().is_none_or(|(leaf, _)| mark.may_lead_to(*leaf));
-        let (marks, first): (Vec<Mark>, usize) =
-            (rows.marks.iter().filter(is_wanted).cloned().collect(), leading.len());
-        let plan = project(rows.plan.clone(), [leading, columns_of(&rows.plan, &marks)?].concat())?;
-        let (mut batches, mut readers) =
-            (self.scope().stream(&plan).await?, Vec::from_iter(marks.iter().map(Reader::of)));
-        while let Some(batch) = batches.try_next().await? {
-            let (records, awaits_more) = records_of(&batch);
-            let records: Vec<&[u32]> = records.iter().map(|records| records.as_deref().unwrap_or_default()).collect();
-            for (reader, column) in readers.iter_mut().zip(&batch.columns()[first..]) {
-                if !links.is_cut && !column.is_empty() {
-                    reader.read(column, &records, links)?;
-                }
-            }
-            if links.is_cut && !awaits_more {
-                break;
-            }
-        }
-        let errand = |reader| if let Reader::Errand(errand) = reader { Some(errand) } else { None };
-        Ok(readers.into_iter().filter_map(errand).collect())
-    }
-
     fn marker(&self) -> Attempt<Marker> {
         let leaf = |table: &StoredTable| {
             Ok::<_, Failure>(match table.definition.id_column() {
                 Some(column) => Leaf::Keyed(column.to_owned()),
-                None => Leaf::Numbered(provider_as_source(self.numbered(&table.definition)?)),
+                None => Leaf::Numbered(self.parts(&table.definition)?),
             })
         };
         Ok(Marker::new(self.leaves.borrow().iter().map(|table| leaf(table)).collect::<Attempt<_>>()?))

@@ -5,7 +5,7 @@ use std::{rc::Rc, sync::Arc};
 
 use datafusion::{
     arrow::{
-        array::{ArrayRef, RecordBatch, UInt32Array},
+        array::{ArrayRef, BooleanArray, RecordBatch, UInt32Array},
         compute::cast,
         datatypes::{DataType, Field, Schema},
     },
@@ -22,6 +22,8 @@ pub struct Sequel {
     pub bindings: Bindings,
     /// Joined to the bindings.
     pub rows: Marked,
+    /// It finds the same for every row.
+    pub is_constant: bool,
 }
 
 /// A table of the values that a sequel is run for. It is empty until they are known.
@@ -42,6 +44,10 @@ impl Bindings {
         Ok(())
     }
 
+    pub async fn fill_with_constant(&self) -> Result<()> {
+        self.fill(vec![Arc::new(BooleanArray::from(vec![true]))]).await
+    }
+
     pub fn beside(&self, rows: LogicalPlan) -> Result<LogicalPlan> {
         LogicalPlanBuilder::from(self.plan.clone()).cross_join(rows)?.build()
     }
@@ -55,7 +61,8 @@ impl Marker {
         mut values: Vec<Expr>,
         find: impl FnOnce(&Bindings) -> Result<Marked>,
     ) -> Result<Marked> {
-        if values.is_empty() {
+        let is_constant = values.is_empty();
+        if is_constant {
             values.push(lit(true));
         }
         let mut fields = vec![Field::new(self.fresh_name(), DataType::UInt32, true)];
@@ -73,7 +80,8 @@ impl Marker {
         }
         let column = self.fresh_name();
         let exprs = [all_columns(&rows.plan), vec![r#struct(values).alias(&column)]].concat();
-        rows.marks.push(Mark { column, meaning: Meaning::Sequel(Rc::new(Sequel { bindings, rows: found })) });
+        rows.marks
+            .push(Mark { column, meaning: Meaning::Sequel(Rc::new(Sequel { bindings, rows: found, is_constant })) });
         Ok(Marked { plan: project(rows.plan, exprs)?, marks: rows.marks })
     }
 }

@@ -73,6 +73,7 @@ impl Walk<'_> {
                 known.get(&key).copied().unwrap_or_else(|| self.push(leaf, key, None, None, StepKind::Row));
             self.steps[places[record]].title = title;
         }
+        self.steps.reserve(traced.links.len());
         for (record, source, id) in traced.links {
             self.reach(source, id, places[record], None, next);
         }

@@ -141,7 +141,7 @@ impl Walk<'_> {
     }
 
     fn reach(&mut self, leaf: usize, id: String, parent: usize, title: Option<String>, next: &mut Frontier) {
-        let leads_on = self.table(leaf).definition.id_column().is_some();
+        let leads_on = self.run.leaves.borrow()[leaf].definition.id_column().is_some();
         if leads_on && self.met.insert((leaf, id.clone())) {
             next.entry(leaf).or_default().insert(id.clone(), self.steps.len());
         }
