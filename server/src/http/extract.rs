@@ -17,6 +17,8 @@ pub struct Query<T>(pub T);
 
 pub struct Path<T>(pub T);
 
+pub struct Form<T>(pub T);
+
 /// A JSON body, whatever content type it claims.
 pub struct Body<T>(pub T);
 
@@ -48,6 +50,15 @@ impl<S: Send + Sync, T: DeserializeOwned + Send> FromRequestParts<S> for Path<T>
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Problem> {
         let path = extract::Path::from_request_parts(parts, state).await;
         path.map(|path| Self(path.0)).map_err(|refusal| Problem::new(refusal.status(), refusal.body_text()))
+    }
+}
+
+impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Form<T> {
+    type Rejection = Problem;
+
+    async fn from_request(request: Request, state: &S) -> Result<Self, Problem> {
+        let form = extract::Form::from_request(request, state).await;
+        form.map(|form| Self(form.0)).map_err(|refusal| Problem::new(refusal.status(), refusal.body_text()))
     }
 }
 

@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use axum::{
-    Form,
     extract::State,
     http::{HeaderMap, header},
     response::{IntoResponse, Redirect, Response},
@@ -15,7 +14,11 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
-use super::{Problem, cookies, extract::Caller, problem::Answer};
+use super::{
+    Problem, cookies,
+    extract::{Caller, Form},
+    problem::Answer,
+};
 
 const COOKIE: &str = "catchment_session";
 

@@ -15,11 +15,14 @@ use catchment_catalog::fault;
 use catchment_model::{Error, Result};
 use parking_lot::Mutex;
 use serde::{Serialize, de::DeserializeOwned};
+use thread_priority::{ThreadPriority, set_current_thread_priority};
 
 use super::{Job, Message, OUT_OF_MEMORY, Setup, script, sql};
 
 /// Plans are walked recursively. Only the part of a stack that is used takes memory.
 pub const STACK_BYTES: usize = 64 << 20;
+/// Of 99, which is a niceness of 5. With less, statements would starve on a busy machine.
+const STATEMENT_PRIORITY: u8 = 35;
 const MEMORY_CHECK_INTERVAL: Duration = Duration::from_millis(20);
 
 /// The server, as a job sees it.
@@ -30,8 +33,6 @@ pub struct Server {
 
 /// Does one job after another, until the server ends.
 pub fn serve() -> Result<()> {
-    // The server's pages come first. Linux has the threads that are started from here on inherit this.
-    let _ = thread_priority::set_current_thread_priority(thread_priority::ThreadPriority::Min);
     let working = thread::Builder::new().stack_size(STACK_BYTES).spawn(work).map_err(fault::internal)?;
     working.join().unwrap_or_else(|_| Err(fault::internal("the worker panicked")))
 }
@@ -94,6 +95,13 @@ fn watch_memory(limit: usize) {
         thread::sleep(MEMORY_CHECK_INTERVAL);
     }
     exit(OUT_OF_MEMORY);
+}
+
+/// The server's pages come before a heavy statement.
+pub fn give_way() {
+    if let Ok(priority) = STATEMENT_PRIORITY.try_into() {
+        let _ = set_current_thread_priority(ThreadPriority::Crossplatform(priority));
+    }
 }
 
 pub fn resident_bytes() -> usize {

@@ -45,15 +45,23 @@ fn a_hundred_kills_lose_nothing_that_was_acknowledged_and_leave_nothing_half_the
     server.collect([odd_table("hub", &["n"]), odd_table("odd_hub", &["n"])]).ok();
     let (mut random, mut acknowledged) = (TestRng::deterministic_rng(RngAlgorithm::ChaCha), BTreeSet::new());
     for round in 0..KILLS {
-        let start = |writer: &'static str| {
-            let client = Client::clone(&server);
+        let (waiting, all_have_written) = std::sync::mpsc::channel::<()>();
+        let start = move |writer: &'static str, client: Client| {
+            let mut waiting = Some(waiting.clone());
             let names = (0..).map(move |n| format!("{writer}{round}x{n}"));
-            thread::spawn(move || Vec::from_iter(names.take_while(|name| client.is_acknowledged(write(writer, name)))))
+            let written = names.take_while(move |name| client.is_acknowledged(write(writer, name)));
+            thread::spawn(move || Vec::from_iter(written.inspect(|_| drop(waiting.take()))))
         };
-        let (writers, searcher) = (WRITERS.map(start), Client::clone(&server));
+        let searcher = Client::clone(&server);
+        let writers = WRITERS.map(|writer| start(writer, Client::clone(&server)));
+        drop(start);
         thread::spawn(move || {
             while searcher.is_acknowledged(("/portal/search", json!({ "query": { "q": "event tag:x" } }))) {}
         });
+        // However slow the machine, some rounds have something to lose.
+        if round % 4 == 0 {
+            all_have_written.recv().unwrap_err();
+        }
         thread::sleep(Duration::from_millis(u64::from(random.next_u32() % 400)));
         server = server.crash_and_restart();
         acknowledged.extend(writers.into_iter().flat_map(|writer| writer.join().unwrap()));

@@ -40,7 +40,10 @@ pub use self::{
     flows::{Delivery, FlowJob, Loaded, Place, source_name},
     records::{Threads, landing::Landing},
 };
-use super::{Server, Setup, process::STACK_BYTES};
+use super::{
+    Server, Setup,
+    process::{STACK_BYTES, give_way},
+};
 use crate::tables::{Definition, StoredTable, TableId};
 
 /// What plans call the object store. It is the only one that a statement has.
@@ -130,7 +133,8 @@ struct Run<'a> {
 impl Runner {
     /// Gets ready while there is nothing to do yet.
     pub(super) fn new() -> Result<Self> {
-        let runtime = tokio::runtime::Builder::new_multi_thread().thread_stack_size(STACK_BYTES).enable_all().build();
+        let mut runtime = tokio::runtime::Builder::new_multi_thread();
+        let runtime = runtime.thread_stack_size(STACK_BYTES).on_thread_start(give_way).enable_all().build();
         let config = SessionConfig::new().with_create_default_catalog_and_schema(false);
         let template = SessionStateBuilder::new_with_default_features().with_config(config).build();
         Ok(Self {
