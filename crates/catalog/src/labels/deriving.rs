@@ -89,7 +89,7 @@ impl Catalog {
         self.derive_dependents(&commit, doubts.pairs).await?;
         commit.finish().await?;
         if is_bulk {
-            self.store.note_growth("labels, dependents, bindings").await.map_err(fault::store)?;
+            self.store.note_growth(&["labels", "dependents", "bindings", "nodes"]).await.map_err(fault::store)?;
         }
         Ok(())
     }

@@ -147,10 +147,19 @@ impl Store {
         Ok(())
     }
 
-    /// PostgreSQL plans by what it last knew of a table's size, and takes a minute or more to look again.
-    pub async fn note_growth(&self, tables: &str) -> Result<(), DbErr> {
+    /// PostgreSQL plans by what it last knew of a table's size, and takes a minute or more to look again. This has it
+    /// look at those that have doubled.
+    pub async fn note_growth(&self, tables: &[&str]) -> Result<(), DbErr> {
         if !self.is_sqlite() {
-            self.reader.execute_unprepared(&format!("ANALYZE (SKIP_LOCKED) {tables}")).await?;
+            let sql = format!(
+                "DO $$ DECLARE grown regclass; BEGIN \
+                   FOR grown IN SELECT oid FROM pg_class WHERE oid = ANY('{{{}}}'::regclass[]) \
+                     AND pg_relation_size(oid) > 2 * current_setting('block_size')::bigint * relpages \
+                   LOOP EXECUTE format('ANALYZE (SKIP_LOCKED) %s', grown); END LOOP; \
+                 END $$",
+                tables.join(",")
+            );
+            self.reader.execute_unprepared(&sql).await?;
         }
         Ok(())
     }
