@@ -86,7 +86,10 @@ impl Run<'_> {
 
     async fn follow(&self, body: LogicalPlan, entity: &Entity, wanted: Wanted<'_>) -> Attempt<Traced> {
         let body = self.prepared(body)?;
-        if let Some((rows, has_groups)) = ungrouped(&body, [&entity.key].into_iter().chain(&entity.title))? {
+        let place = |name: &String| body.schema().index_of_column_by_name(None, name);
+        if let Some(needed) = [&entity.key].into_iter().chain(&entity.title).map(place).collect::<Option<Vec<_>>>()
+            && let Some((rows, has_groups)) = ungrouped(&body, &needed)?
+        {
             let traced = self.follow_rows(&rows, entity, wanted).await?;
             // An aggregate without groups makes a record even of no rows.
             if has_groups || !traced.records.is_empty() {

@@ -37,7 +37,7 @@ impl Run<'_> {
         let marks = Vec::from_iter(rows.marks.iter().filter(|mark| links.has_use_for(mark)).cloned());
         // These need nothing from the rows, so they run beside them.
         let early = marks.iter().filter_map(|mark| match &mark.meaning {
-            Meaning::Sequel(sequel) if sequel.is_constant => Some((sequel, links.blank())),
+            Meaning::Sequel(sequel) if sequel.bindings.is_constant => Some((sequel, links.blank())),
             _ => None,
         });
         let early = join_all(early.map(async |(sequel, own)| (sequel, self.follow_constant(sequel, own).await)));
@@ -57,7 +57,6 @@ impl Run<'_> {
     }
 
     async fn follow_constant(&self, sequel: &Sequel, mut links: Links) -> Attempt<Links> {
-        sequel.bindings.fill_with_constant().await?;
         self.follow_sequel(sequel, &[Rc::from([0])], &mut links).await.map(|()| links)
     }
 

@@ -5,7 +5,7 @@ use std::{rc::Rc, sync::Arc};
 
 use datafusion::{
     arrow::{
-        array::{ArrayRef, BooleanArray, RecordBatch, UInt32Array},
+        array::{ArrayRef, RecordBatch, UInt32Array},
         compute::cast,
         datatypes::{DataType, Field, Schema},
     },
@@ -22,8 +22,6 @@ pub struct Sequel {
     pub bindings: Bindings,
     /// Joined to the bindings.
     pub rows: Marked,
-    /// It finds the same for every row.
-    pub is_constant: bool,
 }
 
 /// A table of the values that a sequel is run for. It is empty until they are known.
@@ -32,6 +30,8 @@ pub struct Bindings {
     pub plan: LogicalPlan,
     /// The column that numbers its rows, and then one for each value.
     pub columns: Vec<String>,
+    /// There are no values, so the sequel finds the same for every row.
+    pub is_constant: bool,
 }
 
 impl Bindings {
@@ -44,11 +44,11 @@ impl Bindings {
         Ok(())
     }
 
-    pub async fn fill_with_constant(&self) -> Result<()> {
-        self.fill(vec![Arc::new(BooleanArray::from(vec![true]))]).await
-    }
-
     pub fn beside(&self, rows: LogicalPlan) -> Result<LogicalPlan> {
+        if self.is_constant {
+            let exprs = [all_columns(&rows), vec![lit(0_u32).alias(&self.columns[0])]].concat();
+            return project(rows, exprs);
+        }
         LogicalPlanBuilder::from(self.plan.clone()).cross_join(rows)?.build()
     }
 }
@@ -73,15 +73,14 @@ impl Marker {
         let table = Arc::new(MemTable::try_new(Arc::new(Schema::new(fields)), vec![Vec::new()])?);
         let name = TableReference::bare(self.fresh_name());
         let plan = LogicalPlanBuilder::scan(name, provider_as_source(table.clone()), None)?.build()?;
-        let bindings = Bindings { table, plan, columns };
+        let bindings = Bindings { table, plan, columns, is_constant };
         let found = find(&bindings)?;
         if found.marks.is_empty() {
             return Ok(rows);
         }
         let column = self.fresh_name();
         let exprs = [all_columns(&rows.plan), vec![r#struct(values).alias(&column)]].concat();
-        rows.marks
-            .push(Mark { column, meaning: Meaning::Sequel(Rc::new(Sequel { bindings, rows: found, is_constant })) });
+        rows.marks.push(Mark { column, meaning: Meaning::Sequel(Rc::new(Sequel { bindings, rows: found })) });
         Ok(Marked { plan: project(rows.plan, exprs)?, marks: rows.marks })
     }
 }

@@ -15,6 +15,7 @@ use datafusion::{
 use super::{
     binding::Binder,
     marking::{Marked, Marker, all_columns},
+    ungrouping::ungrouped,
 };
 
 /// The parts of a filter whose subqueries may have found something for a row that passed.
@@ -69,6 +70,8 @@ impl Marker {
             if !sought.is_empty() && sought.len() != query.schema().fields().len() {
                 return plan_err!("it compares one value with several columns");
             }
+            let plain = ungrouped(query, &Vec::from_iter(0..sought.len()))?;
+            let query = plain.as_ref().map_or(query, |(rows, _)| rows);
             let outer = query.all_out_ref_exprs().into_iter().filter_map(|expr| match expr {
                 Expr::OuterReferenceColumn(_, column) => Some(column),
                 _ => None,

@@ -1,4 +1,4 @@
-//! A body that ends in a grouping need not be grouped to be traced: each row that goes in counts for the record of its group.
+//! A query that ends in a grouping need not be grouped to be traced: each row that goes in counts for what its group would.
 //! The rows then stream, and reading can stop at the limit.
 
 use datafusion::{
@@ -12,17 +12,9 @@ use super::{
     subqueries::subqueries_in,
 };
 
-/// The body with a row for each that goes into its last aggregate, and whether that has groups. Only the `needed` columns
-/// keep their values. None if one of those is aggregated, or anything but a projection follows the aggregate.
-pub fn ungrouped<'a>(
-    body: &LogicalPlan,
-    needed: impl Iterator<Item = &'a String>,
-) -> Result<Option<(LogicalPlan, bool)>> {
-    let places: Option<Vec<usize>> = needed.map(|name| body.schema().index_of_column_by_name(None, name)).collect();
-    places.map_or(Ok(None), |places| beneath(body, &places))
-}
-
-fn beneath(step: &LogicalPlan, needed: &[usize]) -> Result<Option<(LogicalPlan, bool)>> {
+/// The query with a row for each that goes into its last aggregates, and whether they all have groups. Only the `needed`
+/// columns keep their values. None if one of those is aggregated, or anything but a projection follows the last aggregate.
+pub fn ungrouped(step: &LogicalPlan, needed: &[usize]) -> Result<Option<(LogicalPlan, bool)>> {
     if !subqueries_in(&step.expressions())?.is_empty() {
         return Ok(None);
     }
@@ -39,7 +31,9 @@ fn beneath(step: &LogicalPlan, needed: &[usize]) -> Result<Option<(LogicalPlan, 
                 .skip(own.group_expr.len())
                 .map(|field| ScalarValue::try_from(field.data_type()).map(lit));
             let exprs = own.group_expr.iter().cloned().map(Ok).chain(blanks).collect::<Result<_>>()?;
-            return Ok(Some((project((*own.input).clone(), named_as_in(step, exprs))?, !own.group_expr.is_empty())));
+            let rows = project((*own.input).clone(), named_as_in(step, exprs))?;
+            let (rows, others_have_groups) = ungrouped(&rows, needed)?.unwrap_or((rows, true));
+            return Ok(Some((rows, others_have_groups && !own.group_expr.is_empty())));
         }
         LogicalPlan::Projection(own) => {
             let columns = needed.iter().flat_map(|&place| own.expr[place].column_refs());
@@ -49,8 +43,8 @@ fn beneath(step: &LogicalPlan, needed: &[usize]) -> Result<Option<(LogicalPlan, 
             )
         }
         LogicalPlan::SubqueryAlias(own) => (&own.input, needed.to_vec()),
-        LogicalPlan::Sort(own) if own.fetch.is_none() => return beneath(&own.input, needed),
+        LogicalPlan::Sort(own) if own.fetch.is_none() => return ungrouped(&own.input, needed),
         _ => return Ok(None),
     };
-    beneath(input, &needed)?.map(|(input, has_groups)| Ok((with_inputs(step, vec![input])?, has_groups))).transpose()
+    ungrouped(input, &needed)?.map(|(input, has_groups)| Ok((with_inputs(step, vec![input])?, has_groups))).transpose()
 }
