@@ -19,7 +19,7 @@ use catchment_model::{
     sql::TableName,
 };
 
-pub use self::{embedded::Embedded, postgres::Postgres, remote::Intent, setup::is_loopback};
+pub use self::{embedded::Embedded, postgres::Postgres, setup::is_loopback};
 use crate::{Engine, querying::Statement, worker::sql::Threads};
 
 /// A session for one call. Nothing that a statement sets or leaves behind outlasts it.

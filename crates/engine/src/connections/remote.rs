@@ -55,14 +55,6 @@ impl Intent {
         names.into_iter().map(|name| Dataset::on(target, name.clone())).collect()
     }
 
-    /// What it reads, and what it changes or renames: RETURNING or an error can show those rows too.
-    pub fn exposed(&self, target: &SqlConnection) -> Vec<Dataset> {
-        let changed = self.outputs().filter(|(_, output)| !output.kind.creates() && output.kind != StatementKind::Drop);
-        let changed = changed.flat_map(|(name, output)| output.sources.iter().chain([name])).chain(&self.altered);
-        let changed = changed.map(|name| Dataset::on(target, name.clone()));
-        BTreeSet::from_iter(changed.chain(self.read(target))).into_iter().collect()
-    }
-
     pub fn tables(&self) -> Vec<TableName> {
         let named = self.analysis.statements.iter().flat_map(|statement| {
             statement

@@ -19,6 +19,8 @@ use crate::{
 
 /// In place of a flow's reference.
 const ADOPTED: &str = "";
+/// PostgreSQL ignores the rest of a name.
+const POSTGRES_NAME_BYTES: usize = 63;
 
 table!(
     managed_table, "managed_tables", {
@@ -92,9 +94,22 @@ impl Engine {
     }
 
     /// An embedded table holds its own too, since SQL can rename it.
-    pub(crate) async fn managed_guards(&self, table: &Dataset) -> Result<Vec<String>> {
+    pub(super) async fn managed_guards(&self, table: &Dataset) -> Result<Vec<String>> {
         let rows = rows_where(self.catalog.reader(), Column::Dataset, &table.reference().to_string()).await?;
         Ok(rows.iter().map(|row| fault::from_json(&row.guards)).collect::<Result<Vec<Vec<String>>>>()?.concat())
+    }
+
+    /// It goes by words, not by an analysis, since a table can be named in a string or in SQL that only PostgreSQL reads.
+    pub(crate) async fn pass_guards_named_in(&self, viewer: &Viewer, connection: &str, sql: &str) -> Result<()> {
+        let guarded = Entity::find().filter(Column::Guards.ne("[]")).all(self.catalog.reader()).await;
+        for row in guarded.map_err(fault::store)? {
+            if let Some(table) = dataset_of(&row.dataset).filter(|table| table.connection == connection)
+                && words(&row.name).next().is_some_and(|name| words(sql).any(|word| word.eq_ignore_ascii_case(name)))
+            {
+                self.pass_guards(viewer, &table.name, &fault::from_json::<Vec<String>>(&row.guards)?)?;
+            }
+        }
+        Ok(())
     }
 
     /// Opens what a flow has loaded, as far as it is open to the viewer.
@@ -121,6 +136,11 @@ impl Engine {
             })
         })
     }
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    let words = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+    words.map(|word| &word[..word.floor_char_boundary(POSTGRES_NAME_BYTES)])
 }
 
 pub fn dataset_of(reference: &str) -> Option<Dataset> {

@@ -21,7 +21,7 @@ use tokio::sync::{OwnedSemaphorePermit, oneshot};
 pub use self::{parameters::text_literal, recording::describe, rows::Collector, statement::Statement};
 use crate::{
     Engine,
-    connections::{Connection, Dataset, Intent, Ran},
+    connections::{Connection, Dataset, Ran},
     worker::sql::Threads,
 };
 
@@ -167,12 +167,10 @@ impl Engine {
     /// It follows the statement, since a flow commits its guards before its rows, and it outranks the statement's error,
     /// which may quote them. The embedded engine passes its tables' guards before it reads them.
     async fn pass_postgres_guards(&self, order: &Order) -> Result<()> {
-        if order.target.kind == POSTGRES {
-            for table in Intent::of(&order.target, &order.statement).await?.exposed(&order.target) {
-                self.pass_guards(&order.viewer, &table.name, &self.managed_guards(&table).await?)?;
-            }
+        if order.target.kind != POSTGRES {
+            return Ok(());
         }
-        Ok(())
+        self.pass_guards_named_in(&order.viewer, &order.target.name, &order.statement.text).await
     }
 
     async fn conclude(&self, order: &Order, connection: &mut dyn Connection, ran: Ran) -> Result<Answered, Setback> {

@@ -82,6 +82,18 @@ pub fn a_flow_stamps_joined_rows_and_keeps_rejects(warehouse: &Warehouse) {
     let writer = warehouse.user("writer", &["wh"], &["read", "query", "write"]);
     writer.execute("UPDATE ds_people SET id = id").problem(403);
     writer.execute("DELETE FROM ds_people WHERE name = 'ADA'").problem(403);
+    if warehouse.settings["kind"] == "postgres" {
+        for sql in [
+            "SELECT table_to_xml('ds_people', true, false, '')",
+            "DO $$ BEGIN RAISE '%', (SELECT max(name) FROM DS_People); END $$",
+            "CREATE FUNCTION peek() RETURNS text AS 'SELECT max(name) FROM \"ds_people\"' LANGUAGE sql",
+            "DROP TABLE ds_people",
+        ] {
+            writer.execute(sql).problem(403);
+        }
+        writer.query("SELECT peek()").problem(400);
+        assert_eq!(writer.rows("SELECT 1 AS ds_people_count"), json!([[1]]));
+    }
     warehouse
         .put(
             "/api/v1/script/publication",
