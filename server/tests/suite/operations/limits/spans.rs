@@ -61,3 +61,26 @@ fn edges_that_wait_to_be_written() {
         assert!(refused.status == 503 && refused.body.contains("50000 edges"), "{refused:?}");
     });
 }
+
+#[test]
+fn spans_that_wait_for_their_other_half() {
+    const AT_ONCE: usize = 20_000;
+    let server = capped_on(Store::new(), &[]);
+    // A call to an IP address counts only if it is still remembered when its answer comes.
+    let call = |id| span(CLIENT, id, 0, json!({ "http.method": "GET", "http.url": "http://10.0.0.7/" }));
+    let answer = |id, route: &str| span(SERVER, 1, id, json!({ "http.method": "GET", "http.route": route }));
+    let others = export("web", (0..AT_ONCE as u64).map(|n| call((0xffff << 48) + n))).to_string();
+    let crowd = |exports: std::ops::Range<usize>| {
+        for n in exports {
+            let body = others.replace(r#""spanId":"ffff"#, &format!(r#""spanId":"f{n:03x}"#));
+            server.send("POST", "/v1/traces", &[("content-type", "application/json")], body.as_bytes()).ok();
+        }
+    };
+    let exports = UNPAIRED_SPANS / AT_ONCE;
+    server.trace("web", [call(2), call(3)]).ok();
+    crowd(0..exports - 1);
+    server.trace("api", [answer(2, "/edge")]).ok();
+    crowd(exports..2 * exports + 2);
+    server.trace("api", [answer(3, "/far")]).ok();
+    server.await_calls("api", &["api > api GET /edge × 1", "api > api GET /far × 1", "api GET /edge > web × 1"]);
+}

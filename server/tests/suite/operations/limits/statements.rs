@@ -96,6 +96,32 @@ fn views_inside_one_another() {
 }
 
 #[test]
+fn levels_of_entities() {
+    let wh = capped(&[]);
+    wh.run("CREATE TABLE e0 AS SELECT 1 AS n");
+    for level in 1..=TRACE_LEVELS * 3 {
+        wh.run(&format!("CREATE ENTITY e{level} KEY n AS SELECT n FROM e{}", level - 1));
+    }
+    for (level, last) in [(TRACE_LEVELS, "source"), (TRACE_LEVELS * 3, "untraced")] {
+        let trace = wh.query(&format!("SHOW LINEAGE OF e{level} '1'")).ok();
+        assert_eq!(each(&trace["rows"], "layer").last().unwrap(), last);
+        assert_eq!(trace["warnings"].to_string().contains("4 levels"), last == "untraced");
+    }
+}
+
+#[test]
+fn what_the_analyser_reads() {
+    let server = capped_on(Store::new(), &[]);
+    let is_limited =
+        |sql: String| server.post("/api/v1/sql", json!({ "sql": sql })).ok().to_string().contains("limit of");
+    // The statement's own levels and words count too.
+    let nested = |n: usize| format!("SELECT {}a{} FROM t", "(".repeat(n - 10), ")".repeat(n - 10));
+    let chained = |n: usize| format!("SELECT a{} FROM t", "+a".repeat(n - 10));
+    assert_eq!([SQL_NESTING, SQL_NESTING * FAR].map(nested).map(is_limited), [false, true]);
+    assert_eq!([SQL_CHAIN, SQL_CHAIN * FAR].map(chained).map(is_limited), [false, true]);
+}
+
+#[test]
 fn a_workers_memory() {
     let wh = capped(&["--worker-memory", "400"]);
     let hold = |mebibytes: usize| {
