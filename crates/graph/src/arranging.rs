@@ -3,8 +3,9 @@
 use catchment_model::{
     diagram::{
         Diagram, End, Handle,
-        geometry::{CAPTION_LETTER_WIDTH, CAPTION_LETTERS, Rect, Size, letters_wide},
+        geometry::{CAPTION_LETTER_WIDTH, CAPTION_LETTERS, Rect, Size},
     },
+    letters_wide,
     limits::{CANVAS_CARDS, CANVAS_WIRES},
     lineage::Side,
 };

@@ -41,4 +41,4 @@ pub use error::{Error, Result};
 pub use node::{NodeKind, NodeLink};
 pub use text::Text;
 pub use time::Timestamp;
-pub use words::{capitalised, counted, grouped, shortened, width};
+pub use words::{capitalised, counted, grouped, letters_wide, shortened};

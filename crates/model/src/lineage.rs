@@ -279,6 +279,13 @@ impl Authorship {
     /// The writer as people know it: a job's name, or else its kind.
     pub fn label(&self) -> String {
         match self.writer_ref.as_deref().map(|text| (text.parse::<Reference>(), text)) {
+            // A call's id tells a reader nothing.
+            Some((_, text))
+                if text.starts_with("mcp:call:")
+                    && let Some(user) = &self.written_by =>
+            {
+                format!("{} by {user}", self.writer_kind.label())
+            }
             Some((Ok(reference), _)) => self.writer_title.as_deref().unwrap_or(reference.name_and_place().0).to_owned(),
             Some((Err(_), _)) if self.writer_kind == WriterKind::Registration => self.writer_kind.label().to_owned(),
             Some((Err(_), reason)) if self.writer_kind == WriterKind::Manual => {

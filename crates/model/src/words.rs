@@ -22,7 +22,7 @@ pub fn capitalised(text: &str) -> String {
 }
 
 /// How many letters wide it is in a monospace face.
-pub fn width(text: &str) -> usize {
+pub fn letters_wide(text: &str) -> usize {
     text.width()
 }
 

@@ -5,8 +5,9 @@ use std::io::{self, Write};
 use catchment_model::{
     counted,
     formats::csv_of_result,
+    letters_wide,
     query::{Form, QueryRequest, QueryResult, Rows},
-    shortened, width,
+    shortened,
 };
 
 use super::{
@@ -67,12 +68,12 @@ fn write_table(rows: &Rows, out: &mut impl Write) -> io::Result<()> {
     let heading: Vec<String> = rows.columns.iter().map(|column| cell(&column.name)).collect();
     let body = rows.values.iter().map(|row| row.iter().map(|value| cell(value.unwrap_or("NULL"))).collect());
     let mut lines: Vec<Vec<String>> = [heading].into_iter().chain(body).collect();
-    let widest = |place: usize| lines.iter().map(|line| width(&line[place])).max().unwrap_or(0);
+    let widest = |place: usize| lines.iter().map(|line| letters_wide(&line[place])).max().unwrap_or(0);
     let widths: Vec<usize> = (0..rows.columns.len()).map(widest).collect();
     lines.insert(1, widths.iter().map(|&width| "-".repeat(width)).collect());
     for line in lines {
         let cells = line.iter().zip(&widths).zip(&rows.columns).map(|((text, room), column)| {
-            let padding = " ".repeat(room - width(text));
+            let padding = " ".repeat(room - letters_wide(text));
             if column.form == Form::Number { format!("{padding}{text}") } else { format!("{text}{padding}") }
         });
         writeln!(out, "{}", cells.collect::<Vec<_>>().join("  ").trim_end())?;

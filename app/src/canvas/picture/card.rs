@@ -2,10 +2,9 @@ use catchment_model::{
     Timestamp,
     diagram::{
         Card, Details, Diagram, Difference, Handle, Shape,
-        geometry::{
-            BAR_HEIGHT, LETTER_WIDTH, LINE_HEIGHT, NAME_INDENT, PADDING, ROW_HEIGHT, TITLE_HEIGHT, letters_wide,
-        },
+        geometry::{BAR_HEIGHT, LETTER_WIDTH, LINE_HEIGHT, NAME_INDENT, PADDING, ROW_HEIGHT, TITLE_HEIGHT},
     },
+    letters_wide,
     lineage::{Effect, Side},
 };
 use icondata_lu::{LuBoxes, LuChevronDown, LuChevronRight, LuDatabase, LuFolder, LuMinus, LuPlus, LuSearch};

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Card, Shape};
-use crate::lineage::Effect;
+use crate::{letters_wide, lineage::Effect};
 
 pub const TITLE_HEIGHT: i32 = 36;
 /// A line of small text under the title.
@@ -102,9 +102,4 @@ impl Card {
     pub fn port(&self, row: Option<usize>) -> i32 {
         row.map_or(TITLE_HEIGHT / 2, |row| self.row_top(row) + ROW_HEIGHT / 2)
     }
-}
-
-/// How many monospace letters a text is as wide as.
-pub fn letters_wide(text: &str) -> usize {
-    unicode_width::UnicodeWidthStr::width(text)
 }

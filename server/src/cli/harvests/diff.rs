@@ -2,9 +2,10 @@ use std::io::{Write, stdout};
 
 use catchment_model::{
     harvest::{ColumnChange, ColumnState, Diff, DiffQuery, Downstream, Fate, ItemChange, TextChange},
+    letters_wide,
     limits::PAGE_ITEMS,
     naming::Reference,
-    shortened, width,
+    shortened,
 };
 
 use crate::cli::{
@@ -108,7 +109,9 @@ fn side_by_side(old: Vec<String>, new: Vec<String>) -> impl Iterator<Item = Stri
     (0..old.len().max(new.len())).map(move |line| {
         let [left, right] = [&old, &new]
             .map(|side| shortened(&side.get(line).map_or("", String::as_str).replace('\t', "  "), SIDE_WIDTH));
-        format!("        {left}{} | {right}", " ".repeat(SIDE_WIDTH.saturating_sub(width(&left)))).trim_end().to_owned()
+        format!("        {left}{} | {right}", " ".repeat(SIDE_WIDTH.saturating_sub(letters_wide(&left))))
+            .trim_end()
+            .to_owned()
     })
 }
 

@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use catchment_model::{
     counted,
-    diagram::geometry::letters_wide,
     impact::{Impact, ImpactQuery, ImpactRow},
+    letters_wide,
     lineage::{Effect, Side},
 };
 

@@ -71,16 +71,7 @@ fn writers(edges: &[&Edge]) -> String {
     let describe = |edge: &&Edge| {
         let is_gap = [&edge.source, &edge.target].iter().any(|end| end.starts_with("mcp:column:"));
         let how = edge.how.map(<&str>::from).or(is_gap.then_some("no column lineage"));
-        Vec::from_iter([writer(edge).as_str()].into_iter().chain(how)).join(", ")
+        Vec::from_iter([edge.authorship().label().as_str()].into_iter().chain(how)).join(", ")
     };
     printable(&Vec::from_iter(edges.iter().map(describe).collect::<BTreeSet<_>>()).join("; "))
-}
-
-/// A call's id tells a reader nothing. `--json` has it.
-fn writer(edge: &Edge) -> String {
-    let is_call = edge.writer_ref.as_ref().is_some_and(|reference| reference.starts_with("mcp:call:"));
-    match edge.written_by.as_ref().filter(|_| is_call) {
-        Some(user) => format!("{} by {user}", edge.writer_kind.label()),
-        None => edge.authorship().label(),
-    }
 }
