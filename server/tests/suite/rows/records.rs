@@ -179,9 +179,39 @@ fn frames_lists_and_other_shapes_are_followed() {
         ("SELECT DISTINCT ON (odd) n AS k FROM t WHERE n < 6 ORDER BY odd, n DESC", "4"),
         ("SELECT coalesce(odd, 4) AS k, count(*) AS c FROM t WHERE n < 3 GROUP BY ROLLUP (odd)", "12"),
         ("WITH c AS (SELECT n FROM t) SELECT a.n AS k FROM c a JOIN c b ON b.n = a.n + 2", "46"),
+        ("SELECT n + odd AS k FROM t WHERE n > (SELECT min(n) + 2 FROM t WHERE n = 1)", "14"),
+        ("SELECT n + odd AS k FROM t WHERE 0.5 * (SELECT n FROM t WHERE n = 6) >= n AND n > 1", "36"),
+        ("SELECT 4 AS k FROM t GROUP BY odd HAVING sum(n) < (SELECT sum(n) FROM t WHERE n > 3 AND odd = 0)", "13456"),
     ] {
         warehouse.run(&format!("CREATE OR REPLACE ENTITY E KEY k AS {body}"));
         let traced = warehouse.query("SHOW LINEAGE OF E '4'").ok();
         assert_eq!(each(&traced["rows"], "row_id")[1..].concat(), sources, "{body}: {traced}");
+    }
+}
+
+#[test]
+fn a_record_that_fails_a_comparison_with_a_subquery_is_not_there() {
+    let warehouse = Warehouse::embedded();
+    warehouse.run("CREATE TABLE t AS SELECT n FROM generate_series(1, 3) s (n)");
+    for constant in ["SELECT max(n) FROM t", "SELECT n FROM t WHERE n > 9"] {
+        warehouse.run(&format!("CREATE OR REPLACE ENTITY E KEY n AS SELECT n FROM t WHERE n = ({constant})"));
+        assert_eq!(lineage(&warehouse, "E '2'"), [""; 0], "{constant}");
+    }
+}
+
+#[test]
+fn an_entity_beneath_another_is_followed_by_its_own_records() {
+    let warehouse = Warehouse::embedded();
+    warehouse.run("CREATE TABLE t AS SELECT n, n % 2 AS odd FROM generate_series(1, 3) s (n)");
+    warehouse.run("CREATE ENTITY latest KEY k AS SELECT max(n) AS k, odd FROM t WHERE odd = 1 GROUP BY odd");
+    warehouse.run("CREATE ENTITY most KEY k AS SELECT n AS k FROM t WHERE n > (SELECT n FROM t WHERE n = 1) + 1");
+    for (body, beneath) in [
+        ("SELECT odd AS k FROM latest", "latest"),
+        ("SELECT 1 AS k WHERE 0 < (SELECT count(*) FROM latest)", "latest"),
+        ("SELECT k - 2 AS k FROM most", "most"),
+    ] {
+        warehouse.run(&format!("CREATE OR REPLACE ENTITY E KEY k AS {body}"));
+        let expected = ["record E 1", &format!("record {beneath} 3"), "source data.t 1 <3", "source data.t 3 <3"];
+        assert_eq!(lineage(&warehouse, "E '1'"), expected, "{body}");
     }
 }

@@ -198,6 +198,11 @@ pub fn leaf_alias(leaf: usize) -> TableReference {
     TableReference::bare(format!("{LEAF}{leaf}"))
 }
 
+/// An entity's body lies beneath its alias, and must be left as it is: its records are the rows.
+pub fn is_leaf(step: &LogicalPlan) -> bool {
+    matches!(step, LogicalPlan::SubqueryAlias(aliased) if leaf_called(&aliased.alias).is_some())
+}
+
 fn leaf_called(name: &TableReference) -> Option<usize> {
     name.table().strip_prefix(LEAF)?.parse().ok()
 }

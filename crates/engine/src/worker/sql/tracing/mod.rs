@@ -3,6 +3,7 @@
 mod binding;
 mod gathering;
 mod marking;
+mod postponing;
 mod running;
 mod sequels;
 mod subqueries;
@@ -28,6 +29,7 @@ use foldhash::{HashMap, HashMapExt};
 use self::{
     gathering::{Links, RowId},
     marking::{Leaf, Mark, Marked, Marker, Meaning, all_columns, column_of, leaf_alias, project, with_inputs},
+    postponing::{Comparison, postponed},
     subqueries::filtered,
     ungrouping::ungrouped,
 };
@@ -90,17 +92,30 @@ impl Run<'_> {
         if let Some(needed) = [&entity.key].into_iter().chain(&entity.title).map(place).collect::<Option<Vec<_>>>()
             && let Some((rows, has_groups)) = ungrouped(&body, &needed)?
         {
-            let traced = self.follow_rows(&rows, entity, wanted).await?;
+            let traced = self.follow_rows(&rows, None, entity, wanted).await?;
             // An aggregate without groups makes a record even of no rows.
             if has_groups || !traced.records.is_empty() {
                 return Ok(traced);
             }
         }
-        self.follow_rows(&body, entity, wanted).await
+        match (wanted, postponed(&body)?) {
+            (Wanted::Records(_), Some((rows, comparison))) => {
+                self.follow_rows(&rows, Some(comparison), entity, wanted).await
+            }
+            _ => self.follow_rows(&body, None, entity, wanted).await,
+        }
     }
 
-    async fn follow_rows(&self, body: &LogicalPlan, entity: &Entity, wanted: Wanted<'_>) -> Attempt<Traced> {
-        let Marked { plan, marks } = self.marker()?.mark(body)?;
+    async fn follow_rows(
+        &self,
+        body: &LogicalPlan,
+        comparison: Option<Comparison>,
+        entity: &Entity,
+        wanted: Wanted<'_>,
+    ) -> Attempt<Traced> {
+        let constants = Vec::from_iter(comparison.iter().map(|comparison| comparison.constant.clone()));
+        let (sieve, marker) = (comparison.map(|comparison| comparison.begin(self.scope())), self.marker()?);
+        let Marked { plan, marks } = marker.follow_subqueries(marker.mark(body)?, &constants)?;
         let (key, mut links) = (column_of(&plan, &entity.key)?, Links::default());
         let condition = match wanted {
             Wanted::Records(keys) => {
@@ -130,7 +145,7 @@ impl Run<'_> {
             (all, matches!(wanted, Wanted::Records(keys) if records.len() < keys.len()))
         };
         let rows = Marked { plan: filtered(plan, condition)?, marks };
-        self.gather_links(&rows, texts.into(), of_keys, &mut links).await?;
+        self.gather_links(&rows, sieve, texts.into(), of_keys, &mut links).await?;
         let mut found = Vec::from_iter(links.found);
         found.sort_unstable();
         let spelt = found.into_iter().map(|(record, leaf, id)| (record as usize, leaf, self.spelt(leaf, id)));

@@ -19,6 +19,7 @@ use super::{
     super::{Attempt, Run},
     gathering::{Errand, Links, Reader},
     marking::{Mark, Marked, Meaning, column_of, columns_of, project},
+    postponing::{OPERAND, Sieve},
     sequels::Sequel,
 };
 
@@ -30,6 +31,7 @@ impl Run<'_> {
     pub(super) async fn gather_links(
         &self,
         rows: &Marked,
+        sieve: Option<Sieve>,
         leading: Vec<Expr>,
         records_of: impl FnMut(&RecordBatch) -> Counted,
         links: &mut Links,
@@ -41,7 +43,7 @@ impl Run<'_> {
             _ => None,
         });
         let early = join_all(early.map(async |(sequel, own)| (sequel, self.follow_constant(sequel, own).await)));
-        let (errands, mut early) = join(self.read_marks(rows, &marks, leading, records_of, links), early).await;
+        let (errands, mut early) = join(self.read_marks(rows, &marks, sieve, leading, records_of, links), early).await;
         for errand in errands? {
             let sequel = errand.sequel.clone();
             if links.is_cut {
@@ -67,24 +69,29 @@ impl Run<'_> {
             (numbers.map(|number| Some(records[number? as usize].clone())).collect(), false)
         };
         let number = column_of(&sequel.rows.plan, &sequel.bindings.columns[0])?;
-        Box::pin(self.gather_links(&sequel.rows, vec![number], of_bindings, links)).await
+        Box::pin(self.gather_links(&sequel.rows, None, vec![number], of_bindings, links)).await
     }
 
     async fn read_marks(
         &self,
         rows: &Marked,
         marks: &[Mark],
+        mut sieve: Option<Sieve>,
         leading: Vec<Expr>,
         mut records_of: impl FnMut(&RecordBatch) -> Counted,
         links: &mut Links,
     ) -> Attempt<Vec<Errand>> {
         let first = leading.len();
-        let plan = project(rows.plan.clone(), [leading, columns_of(&rows.plan, marks)?].concat())?;
+        let operand = sieve.iter().map(|_| column_of(&rows.plan, OPERAND)).collect::<Result<_, _>>()?;
+        let plan = project(rows.plan.clone(), [leading, columns_of(&rows.plan, marks)?, operand].concat())?;
         // Planning is a good part of a trace's time, so plans that run side by side are made side by side.
         let scope = self.scope();
         let mut batches = tokio::spawn(async move { scope.stream(&plan).await }).await.map_err(fault::internal)??;
         let mut readers = Vec::from_iter(marks.iter().map(Reader::of));
-        while let Some(batch) = batches.try_next().await? {
+        while let Some(mut batch) = batches.try_next().await? {
+            if let Some(sieve) = &mut sieve {
+                batch = sieve.sift(&batch).await?;
+            }
             let (records, awaits_more) = records_of(&batch);
             let records: Vec<&[u32]> = records.iter().map(|records| records.as_deref().unwrap_or_default()).collect();
             for (reader, column) in readers.iter_mut().zip(&batch.columns()[first..]) {

@@ -8,7 +8,7 @@ use datafusion::{
 };
 
 use super::{
-    marking::{named_as_in, project, with_inputs},
+    marking::{is_leaf, named_as_in, project, with_inputs},
     subqueries::subqueries_in,
 };
 
@@ -42,7 +42,7 @@ pub fn ungrouped(step: &LogicalPlan, needed: &[usize]) -> Result<Option<(Logical
                 columns.map(|column: &Column| own.input.schema().index_of_column(column)).collect::<Result<_>>()?,
             )
         }
-        LogicalPlan::SubqueryAlias(own) => (&own.input, needed.to_vec()),
+        LogicalPlan::SubqueryAlias(own) if !is_leaf(step) => (&own.input, needed.to_vec()),
         LogicalPlan::Sort(own) if own.fetch.is_none() => return ungrouped(&own.input, needed),
         _ => return Ok(None),
     };
