@@ -51,7 +51,8 @@ test("only Execute writes, and what it makes has lineage, rows and an entry in t
   await page.getByRole("button", { name: "Execute" }).click();
   await expect(portal.card("Tables").getByRole("button", { name: "few", exact: true })).toBeVisible();
   await page.getByRole("link", { name: "few" }).click();
-  await expect(portal.card("Lineage")).toContainText("jars");
+  await expect(portal.card("Lineage")).toContainText(/jars.*by admin's SQL/s);
+  await expect(portal.card("Lineage").getByRole("link", { name: "admin's SQL" })).toHaveCount(0);
 
   await page.getByRole("link", { name: "Rows" }).click();
   await expect(portal.card("Rows").getByRole("row")).toContainText(["Borrowed from jars.name", "<b>=1", "<b>=2"]);

@@ -23,9 +23,9 @@ pub fn node(reference: &str) -> String {
     node_tab(reference, "")
 }
 
-/// None for what is only on a drawing, such as a table in pasted SQL that the catalog does not have.
+/// None for a call, and for what is only on a drawing, such as a table in pasted SQL that the catalog does not have.
 pub fn page_of(reference: &str) -> Option<String> {
-    (!reference.starts_with("mcp:table:") && !reference.starts_with("mcp:result:")).then(|| node(reference))
+    ["mcp:call:", "mcp:table:", "mcp:result:"].iter().all(|kind| !reference.starts_with(kind)).then(|| node(reference))
 }
 
 pub fn node_tab(reference: &str, tab: &str) -> String {

@@ -284,7 +284,7 @@ impl Authorship {
                 if text.starts_with("mcp:call:")
                     && let Some(user) = &self.written_by =>
             {
-                format!("{} by {user}", self.writer_kind.label())
+                format!("{user}'s {}", self.writer_kind.label())
             }
             Some((Ok(reference), _)) => self.writer_title.as_deref().unwrap_or(reference.name_and_place().0).to_owned(),
             Some((Err(_), _)) if self.writer_kind == WriterKind::Registration => self.writer_kind.label().to_owned(),
@@ -296,7 +296,7 @@ impl Authorship {
         }
     }
 
-    /// The reference of the job or script, if it is one.
+    /// The reference of the job, script or call, if it is one.
     pub fn writer_node(&self) -> Option<&Text> {
         self.writer_ref.as_ref().filter(|reference| reference.starts_with("mcp:"))
     }

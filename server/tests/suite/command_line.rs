@@ -71,5 +71,5 @@ fn lineage_names_a_statement_by_its_user() {
     warehouse.run("CREATE TABLE a AS SELECT 1 AS n");
     warehouse.run("CREATE TABLE b AS SELECT n FROM a");
     let printed = text(&warehouse.cli(&["lineage", &warehouse.table("b")]).stdout);
-    assert!(printed.contains("a  (wh / dw.public)  [SQL by admin]"), "{printed}");
+    assert!(printed.contains("a  (wh / dw.public)  [admin's SQL]"), "{printed}");
 }

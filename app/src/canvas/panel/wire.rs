@@ -57,7 +57,7 @@ pub fn body(board: Board, diagram: &Diagram, wire: &Wire) -> impl IntoView + use
 
 fn claim(WireClaim { authorship, how, expression }: WireClaim) -> impl IntoView {
     let (label, kind) = (shortened(&authorship.label(), 60), authorship.writer_kind.label());
-    let page = authorship.writer_node().map(|reference| urls::node(reference));
+    let page = authorship.writer_node().and_then(|reference| urls::page_of(reference));
     view! {
         <div class="flex flex-col items-start gap-0.5">
             <a class="name wrap-anywhere [[href]]:hover:text-accent [[href]]:hover:underline" href=page>{label}</a>

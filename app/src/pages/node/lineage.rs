@@ -151,11 +151,11 @@ fn Neighbours(
 fn Writer(edge: Edge) -> impl IntoView {
     let authorship = edge.authorship();
     let label = shortened(&authorship.label(), 40);
-    let writer = match authorship.writer_node() {
-        Some(reference) => view! {
+    let writer = match authorship.writer_node().and_then(|reference| urls::page_of(reference)) {
+        Some(page) => view! {
             <a
                 class="underline decoration-line-strong underline-offset-2 hover:text-accent"
-                href=urls::node(reference)
+                href=page
             >
                 {label}
             </a>
