@@ -1,7 +1,7 @@
 # syntax=docker/dockerfile:1
-FROM node:22-bookworm AS node
+FROM node:26-bookworm AS node
 
-FROM rust:1.95-bookworm AS build
+FROM rust:1.100-bookworm AS build
 COPY --from=node /usr/local/bin/ /usr/local/bin/
 COPY --from=node /usr/local/lib/node_modules/ /usr/local/lib/node_modules/
 WORKDIR /source

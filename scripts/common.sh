@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
-CARGO_LEPTOS_VERSION=0.3.10
+CARGO_LEPTOS_VERSION=0.3.11
 # Tools live outside the checkout, so that every clone shares them.
 CACHE="${CATCHMENT_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/catchment}"
 # shellcheck disable=SC2034

@@ -74,7 +74,7 @@ fn title(page: String) -> String {
 pub fn document(options: LeptosOptions) -> impl IntoView {
     use axum::http::{HeaderValue, header};
 
-    let nonce = leptos::nonce::use_nonce().map(|nonce| nonce.to_string()).unwrap_or_default();
+    let nonce = leptos::nonce::use_nonce().map_or_default(|nonce| nonce.to_string());
     let policy = format!(
         "default-src 'self'; script-src 'self' 'nonce-{nonce}' 'wasm-unsafe-eval'; style-src 'self' 'unsafe-inline'; \
          img-src 'self' data: blob:; base-uri 'none'; frame-ancestors 'none'"

@@ -31,7 +31,7 @@ impl Address {
 
     /// Part of the query, or its default while the address is faulty.
     pub fn asked<T: Default>(self, part: impl FnOnce(&DiagramQuery) -> T) -> T {
-        self.query.read().as_ref().map(part).unwrap_or_default()
+        self.query.read().as_ref().map_or_default(part)
     }
 
     pub fn select(self, key: &str) {

@@ -77,7 +77,7 @@ pub fn notices(board: Board, diagram: &Diagram, query: &DiagramQuery) -> impl In
 fn tracing(board: Board, diagram: &Diagram, query: &DiagramQuery) -> impl IntoView + use<> {
     let (root, here) = (&diagram.cards[0], board.address.here);
     let (key, column) = (root.key.clone(), root.rows[0].name.clone());
-    let as_of = query.as_of.map(|moment| moment.to_string()).unwrap_or_default();
+    let as_of = query.as_of.map_or_default(|moment| moment.to_string());
     let impact = urls::page_of(&key)
         .map(|_| urls::with("/node", &[("ref", &key), ("tab", "impact"), ("column", &column), ("as_of", &as_of)]));
     let stop = move |_| {

@@ -140,7 +140,7 @@ pub fn Controls(aspect: Aspect, draft: RwSignal<Option<Draft>>) -> impl IntoView
             .into_any()
         }
         _ => {
-            let initial = draft.get_untracked().map(|draft| draft.cells.0.concat()).unwrap_or_default();
+            let initial = draft.get_untracked().map_or_default(|draft| draft.cells.0.concat());
             let suggest = LabelKind::ALL.into_iter().find(|kind| kind.aspect() == aspect);
             let on_change = move |names: Vec<String>| change(&|rows| rows[0].clone_from(&names));
             view! { <Names label=aspect.label() initial suggest on_change /> }.into_any()

@@ -53,7 +53,7 @@ impl Setting {
 
     fn get(self) -> String {
         let own = Self::pairs(&self.options.read()).into_iter().find(|(name, _)| name == self.name);
-        own.map(|(_, value)| value).unwrap_or_default()
+        own.map_or_default(|(_, value)| value)
     }
 
     /// A value that the option cannot take leaves it as it was.

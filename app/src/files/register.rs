@@ -26,7 +26,7 @@ pub fn RegisterCard(file: FileRecord, edited: Option<Registration>, connections:
     let connection = connections.iter().find(|&offered| *offered == connection).or(connections.first()).cloned();
     let is_offered = connection.is_some();
     let (connection, table) = (RwSignal::new(connection.unwrap_or_default()), RwSignal::new(table));
-    let options = RwSignal::new(edited.map(|edited| edited.options).unwrap_or_default());
+    let options = RwSignal::new(edited.map_or_default(|edited| edited.options));
     let is_wanted = RwSignal::new(file.newest.bytes <= QUICK_PREVIEW_BYTES);
     let preview = move || {
         if !is_wanted.get() {

@@ -102,7 +102,7 @@ fn comparison((ids, Diff { from, to, tally, changes }): (Vec<String>, Diff)) -> 
     view! {
         <Card title="Changes">
             <div class="flex flex-wrap items-center gap-2 px-4 py-3">
-                <Picker label="From" parameter="from" options=earlier unset=from.map(|version| version.version_id).unwrap_or_default() />
+                <Picker label="From" parameter="from" options=earlier unset=from.map_or_default(|version| version.version_id) />
                 <Picker label="To" parameter="to" options unset=to.version_id />
                 <p class="text-muted">{format!("{}.", capitalised(&tally.in_words()))}</p>
             </div>

@@ -42,8 +42,7 @@ pub fn Editor(
     let (summary, saved) = known.unzip();
     let schedule = summary.as_ref().and_then(|summary| summary.schedule.clone());
     let (cron, time_zone) = schedule.map_or((String::new(), "UTC".to_owned()), |own| (own.cron, own.time_zone));
-    let (connection, name) =
-        summary.as_ref().map(|own| (own.connection.clone(), own.link.name.to_string())).unwrap_or_default();
+    let (connection, name) = summary.as_ref().map_or_default(|own| (own.connection.clone(), own.link.name.to_string()));
     let [connection, name, cron, time_zone, source] = [
         connection,
         name,
@@ -79,7 +78,7 @@ pub fn Editor(
     });
     let place = is_new.then(|| {
         let choose = move |all: Vec<Queryable>| {
-            connection.set(all.first().map(|first| first.name.clone()).unwrap_or_default());
+            connection.set(all.first().map_or_default(|first| first.name.clone()));
             view! { <Choice label="Kept on" value=connection options=all.into_iter().map(|one| (one.name.clone(), one.name)).collect() /> }
         };
         view! { <TextField label="Name" value=name required=true /> {loaded(Resource::new(|| (), |()| api::list_queryable()), choose)} }

@@ -156,7 +156,7 @@ pub fn Suggestions(kind: LabelKind) -> impl IntoView {
     Effect::new(move || {
         spawn_local(async move {
             let known = api::list_labels(LabelsQuery { kind, offset: None, limit: Some(PAGE_ITEMS) }).await;
-            names.try_set(known.map(|known| known.labels).unwrap_or_default());
+            names.try_set(known.map_or_default(|known| known.labels));
         });
     });
     view! {

@@ -51,5 +51,5 @@ pub fn Borrowed(lender: Lender) -> impl IntoView {
 
 /// The connection and schema in a reference.
 pub fn whereabouts(reference: &str) -> String {
-    reference.parse::<Reference>().map(|reference| reference.whereabouts()).unwrap_or_default()
+    reference.parse::<Reference>().map_or_default(|reference| reference.whereabouts())
 }

@@ -2,7 +2,7 @@
 
 mod here;
 
-use catchment_model::{Error, labels::LabelKind, limits::PASSWORD_CHARS};
+use catchment_model::{Error, calls::CALL_PREFIX, labels::LabelKind, limits::PASSWORD_CHARS};
 
 pub use self::here::Here;
 
@@ -25,7 +25,7 @@ pub fn node(reference: &str) -> String {
 
 /// None for a call, and for what is only on a drawing, such as a table in pasted SQL that the catalog does not have.
 pub fn page_of(reference: &str) -> Option<String> {
-    ["mcp:call:", "mcp:table:", "mcp:result:"].iter().all(|kind| !reference.starts_with(kind)).then(|| node(reference))
+    [CALL_PREFIX, "mcp:table:", "mcp:result:"].iter().all(|kind| !reference.starts_with(kind)).then(|| node(reference))
 }
 
 pub fn node_tab(reference: &str, tab: &str) -> String {

@@ -34,7 +34,7 @@ pub fn all() -> impl Iterator<Item = String> {
         let values = values.iter().enumerate().rev();
         let sql =
             values.fold(one_query(template), |sql, (place, value)| sql.replace(&format!(":{}", place + 1), value));
-        sql + &limit.map(|rows| format!(" limit {rows}")).unwrap_or_default()
+        sql + &limit.map_or_default(|rows| format!(" limit {rows}"))
     })
 }
 

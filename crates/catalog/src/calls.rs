@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use catchment_model::{
     Error, Result, Timestamp,
     access::Action,
-    calls::{Call, Calls, CallsQuery, Mode, Outcome},
+    calls::{CALL_PREFIX, Call, Calls, CallsQuery, Mode, Outcome},
     formats::without_nul,
     history::{AuditEntry, Change},
     limits::{AUDITED_TEXT_BYTES, NAME_BYTES, page_size},
@@ -32,7 +32,7 @@ impl Catalog {
     pub async fn open_call(&self, viewer: &Viewer, connection: &str, mode: Mode, sql: &str) -> Result<OpenCall> {
         let mut commit = self.begin().await?;
         let row = call::Model {
-            reference: format!("mcp:call:{}", random_hex::<16>()),
+            reference: format!("{CALL_PREFIX}{}", random_hex::<16>()),
             user_name: viewer.name().to_string(),
             connection: storable(connection, NAME_BYTES),
             mode: <&str>::from(mode).to_owned(),

@@ -87,12 +87,12 @@ impl Profile {
     }
 
     pub fn is_curated(&self, column: Option<&str>, aspect: Aspect) -> bool {
-        self.curated.contains(&(column.map(column_key).unwrap_or_default(), aspect))
+        self.curated.contains(&(column.map_or_default(column_key), aspect))
     }
 
     /// The first value for an aspect replaces what sources say. Any more come from merged names, and add to it.
     fn curate(&mut self, column: Option<&str>, aspect: Aspect, value: serde_json::Value) -> Result<()> {
-        let is_first = self.curated.insert((column.map(column_key).unwrap_or_default(), aspect));
+        let is_first = self.curated.insert((column.map_or_default(column_key), aspect));
         let notes = match column {
             Some(name) => self.column_notes(name),
             None => &mut self.notes,

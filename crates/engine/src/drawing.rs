@@ -45,7 +45,7 @@ impl Engine {
                 flows::Step::Source { table: Some(table), .. } => (NodeKind::Table, "Source", table.clone()),
                 flows::Step::Source { file, .. } => {
                     let link = file.as_ref().and_then(|file| self.catalog.link(viewer, file).ok());
-                    (NodeKind::File, "Source", link.map(|link| link.name.to_string()).unwrap_or_default())
+                    (NodeKind::File, "Source", link.map_or_default(|link| link.name.to_string()))
                 }
                 flows::Step::Transform { ops, .. } => (NodeKind::Job, "Transform", counted(ops.len(), "step")),
                 flows::Step::Join { on, .. } => {

@@ -22,7 +22,7 @@ pub fn compare(
     if old == new {
         return None;
     }
-    let sources = |of: Option<&Snapshot>| of.map(|snapshot| snapshot.made_from.nodes.clone()).unwrap_or_default();
+    let sources = |of: Option<&Snapshot>| of.map_or_default(|snapshot| snapshot.made_from.nodes.clone());
     let (had, has) = (sources(old), sources(new));
     let [old_id, new_id] = [old, new].map(|snapshot| snapshot?.state.expression_id.as_ref());
     let [old_sql, new_sql] = [old_id, new_id].map(|id| expressions.get(id?).cloned());

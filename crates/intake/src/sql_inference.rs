@@ -88,6 +88,6 @@ impl Schemas for Datasets<'_> {
             .and_then(|output| output.columns.as_ref())
             .or_else(of_input)
             .or_else(|| self.known.get(&self.nodes[slot].name))?;
-        Some(columns.iter().map(|column| column.name.clone()).collect()).filter(|_| !columns.is_empty())
+        (!columns.is_empty()).then(|| columns.iter().map(|column| column.name.clone()).collect())
     }
 }

@@ -6,6 +6,9 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::Timestamp;
 
+/// How the reference of a call begins.
+pub const CALL_PREFIX: &str = "mcp:call:";
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Call {
     /// `mcp:call:<id>`, which is also the `writer_ref` of the edges that it recorded.

@@ -31,7 +31,7 @@ impl Cells {
                 self.text.push(NULL);
                 continue;
             };
-            self.text.push_str(itoa::Buffer::new().format(value.len()));
+            self.text.push_str(value.len().format_into(&mut core::fmt::NumBuffer::new()));
             self.text.push(':');
             self.text.push_str(value);
         }

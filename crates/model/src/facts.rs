@@ -64,8 +64,7 @@ impl Fact {
         match self {
             Self::Facet { name, .. } => format!("facet:{name}").into(),
             Self::Curated { column, aspect, .. } => {
-                format!("curated:{}:{}", <&str>::from(aspect), column.as_deref().map(column_key).unwrap_or_default())
-                    .into()
+                format!("curated:{}:{}", <&str>::from(aspect), column.as_deref().map_or_default(column_key)).into()
             }
             other => <&str>::from(other).into(),
         }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use strum::{EnumString, IntoStaticStr};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::{NodeLink, Text, Timestamp, naming::Reference};
+use crate::{NodeLink, Text, Timestamp, calls::CALL_PREFIX, naming::Reference};
 
 /// What recorded an edge.
 #[derive(
@@ -281,7 +281,7 @@ impl Authorship {
         match self.writer_ref.as_deref().map(|text| (text.parse::<Reference>(), text)) {
             // A call's id tells a reader nothing.
             Some((_, text))
-                if text.starts_with("mcp:call:")
+                if text.starts_with(CALL_PREFIX)
                     && let Some(user) = &self.written_by =>
             {
                 format!("{user}'s {}", self.writer_kind.label())

@@ -72,7 +72,7 @@ impl<'a> Session<'a> {
 
     /// A whole path inside one pair of quotes.
     fn split(&self, path: &Ident) -> impl Iterator<Item = String> {
-        path.value.split('.').map(|part| match part.strip_prefix('"').and_then(|part| part.strip_suffix('"')) {
+        path.value.split('.').map(|part| match part.strip_circumfix('"', '"') {
             Some(quoted) => self.dialect.fold(&Ident::with_quote('"', quoted)),
             None => self.dialect.fold(&Ident::new(part)),
         })

@@ -3,10 +3,10 @@
 use std::{io::Read, path::Path};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use walkdir::{DirEntry, FilterEntry, IntoIter, WalkDir};
+use walkdir::{DirEntry, FilterEntry, WalkDir};
 
 /// The path and all beneath it that is not hidden, by name.
-pub fn walk(path: &Path) -> FilterEntry<IntoIter, fn(&DirEntry) -> bool> {
+pub fn walk(path: &Path) -> FilterEntry<fn(&DirEntry) -> bool> {
     let is_shown: fn(&DirEntry) -> bool =
         |entry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
     WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_shown)

@@ -136,7 +136,7 @@ fn read_text(path: &Path) -> io::Result<String> {
     let source: Box<dyn Read> = if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
     let mut bytes = Vec::new();
     source.take(limits::SQL_BYTES as u64 + 4).read_to_end(&mut bytes)?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+    Ok(String::from_utf8_lossy_owned(bytes))
 }
 
 fn title(output: &Output) -> String {

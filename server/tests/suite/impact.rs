@@ -7,7 +7,7 @@ use crate::{ownership::owned, support::*};
 /// Each row as `hops name effect`.
 fn rows(client: &Client, query: &[(&str, &str)]) -> Vec<String> {
     let row = |row: &Value| {
-        let column = row["column"].as_str().map(|name| format!(".{name}")).unwrap_or_default();
+        let column = row["column"].as_str().map_or_default(|name| format!(".{name}"));
         format!("{} {}{column} {}", row["hops"], row["name"].as_str().unwrap(), row["effect"].as_str().unwrap())
     };
     list(&client.get("/api/v1/impact", query).ok()["rows"]).iter().map(row).collect()

@@ -20,7 +20,7 @@ use crate::{
 #[component]
 pub fn Hub(board: Board, diagram: Arc<Diagram>, hub: Text, column: Option<Text>, side: Side) -> impl IntoView {
     let as_of = board.about(&hub).as_of;
-    let moment = as_of.map(|moment| moment.to_string()).unwrap_or_default();
+    let moment = as_of.map_or_default(|moment| moment.to_string());
     let traced = column.as_deref().unwrap_or_default();
     let query = [
         ("ref", &*hub),

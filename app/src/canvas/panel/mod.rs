@@ -35,7 +35,7 @@ pub fn Panel(board: Board, diagram: Arc<Diagram>, spot: Spot) -> impl IntoView {
                 },
                 Shape::Folder { connection, nodes, .. } => format!("{} in {connection}", counted(*nodes, "node")),
                 Shape::Bundle(members) => format!("{}, folded into one card", counted(members.len(), "node")),
-                Shape::Step(_) => card.details.as_ref().map(|details| details.whereabouts.clone()).unwrap_or_default(),
+                Shape::Step(_) => card.details.as_ref().map_or_default(|details| details.whereabouts.clone()),
                 Shape::More { side, .. } => format!("One hop {}", <&str>::from(side)),
             };
             (shape_glyph(&card.shape), card.name.to_string(), subtitle, card::body(board, &diagram, place).into_any())

@@ -100,7 +100,7 @@ fn remark(card: &Card) -> &'static str {
 
 fn details(place: usize, card: &Card, details: &Details) -> Vec<AnyView> {
     let (width, top) = (card.frame.width, card.bar_top());
-    let written = details.written_at.map(|at| ago(Timestamp::now().since(at))).unwrap_or_default();
+    let written = details.written_at.map_or_default(|at| ago(Timestamp::now().since(at)));
     let room = width - 2 * PADDING;
     let owners_room = room - (written.len() as f64 * SMALL_LETTER_WIDTH) as i32;
     let line = |number: i32| TITLE_HEIGHT + number * LINE_HEIGHT - 8;

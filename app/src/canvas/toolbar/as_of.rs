@@ -31,16 +31,17 @@ pub fn AsOfMenu(#[prop(optional)] compares: bool) -> impl IntoView {
         }
     });
     let form = move |close: Callback<()>| {
-        let typed = moments.map(|moment| RwSignal::new(moment.get_untracked().map(field_value).unwrap_or_default()));
+        let typed = moments.map(|moment| RwSignal::new(moment.get_untracked().map_or_default(field_value)));
         let apply = move |[as_of, compare]: [String; 2]| {
             here.go(&here.but(&[("as_of", &as_of), ("compare", &compare), ("offset", "")]));
             close.run(());
         };
         let versions = RwSignal::new(Vec::new());
         spawn_local(async move {
-            drop(versions.try_set(
-                api::list_versions(VersionsQuery::default()).await.map(|page| page.versions).unwrap_or_default(),
-            ))
+            drop(
+                versions
+                    .try_set(api::list_versions(VersionsQuery::default()).await.map_or_default(|page| page.versions)),
+            )
         });
         // A version's moment is finer than the field can hold.
         let choose = move |which: usize| {

@@ -15,7 +15,7 @@ use crate::{
 #[component]
 pub fn Header(summary: Summary, tab: Memo<String>) -> impl IntoView {
     let Summary { link, connection, owners, tags, last_written, troubles, query_availability, .. } = summary;
-    let folder = link.reference.parse::<Reference>().map(|reference| reference.name_and_place().1).unwrap_or_default();
+    let folder = link.reference.parse::<Reference>().map_or_default(|reference| reference.name_and_place().1);
     let mut trail =
         vec![("Catalog".to_owned(), "/catalog".to_owned()), (connection.to_string(), urls::catalog(&connection, ""))];
     trail.extend(

@@ -49,8 +49,7 @@ fn list(bench: Bench, Tables { mut tables, truncated }: Tables, wanted: &str) ->
             .then(|| format!("{} more; type to find one.", grouped((found - SHOWN_TABLES) as u64))),
     };
     tables.truncate(SHOWN_TABLES);
-    let schema =
-        |table: &TableName| table.segments().split_last().map(|(_, schema)| schema.join(".")).unwrap_or_default();
+    let schema = |table: &TableName| table.segments().split_last().map_or_default(|(_, schema)| schema.join("."));
     let group = |tables: &[TableName]| {
         view! {
             <h3 class="truncate px-1 pt-1 font-mono text-xs text-muted">{schema(&tables[0])}</h3>

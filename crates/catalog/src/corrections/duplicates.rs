@@ -126,7 +126,7 @@ pub fn prefix_rule(sight: &Sight, keep: NodeId, other: NodeId) -> SchemaRule {
         to.1.iter().rev().zip(from.1.iter().rev()).take_while(|(a, b)| a.to_lowercase() == b.to_lowercase()).count();
     let prefix = |(connection, segments): (String, Vec<String>)| Prefix {
         connection,
-        path: Path::new(&segments[..segments.len() - shared]).map(|path| path.to_string()).unwrap_or_default(),
+        path: Path::new(&segments[..segments.len() - shared]).map_or_default(|path| path.to_string()),
     };
     SchemaRule { kind: SchemaRuleKind::Prefix, from: prefix(from), to: prefix(to) }
 }

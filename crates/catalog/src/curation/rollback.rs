@@ -26,7 +26,7 @@ impl Catalog {
                     .await
                     .map_err(|error| if error.status() == 409 { moved_on() } else { error })?;
                 // A source's change is undone by overruling the source; a steward's first by giving way to it again.
-                let restored = Some(old).filter(|_| was_curated || row.writer_kind.is_some());
+                let restored = (was_curated || row.writer_kind.is_some()).then_some(old);
                 commit.curate(viewer, &subject, aspect, restored, Some(number)).await?;
             }
             (Change::Correction { columns, old, new }, Some(source)) => {

@@ -27,7 +27,7 @@ impl Drawer<'_> {
         let groups = self.see(|sight| {
             let dress = |(card, node): (&mut Card, Option<NodeId>)| {
                 let profile = node.and_then(|_| profiles.next()).unwrap_or_default();
-                card.troubles = node.map(|node| sight.troubles(node, &profile)).unwrap_or_default();
+                card.troubles = node.map_or_default(|node| sight.troubles(node, &profile));
                 let groups = if is_trace { Vec::new() } else { self.groups(card, &profile) };
                 self.detail(sight, card, node, profile, is_trace);
                 groups
@@ -79,7 +79,7 @@ fn whereabouts(card: &Card) -> String {
     match &card.shape {
         Shape::Folder { connection, schema: Some(_), .. } => format!("Schema in {connection}"),
         Shape::Folder { .. } => "Connection".to_owned(),
-        _ => card.key.parse::<Reference>().map(|reference| reference.whereabouts()).unwrap_or_default(),
+        _ => card.key.parse::<Reference>().map_or_default(|reference| reference.whereabouts()),
     }
 }
 

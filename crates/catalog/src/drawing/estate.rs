@@ -125,7 +125,7 @@ impl Map<'_> {
 
 fn folder_card(connection: &Text, schema: Option<&str>, nodes: usize) -> Card {
     // Quoted, so that no two pairs of names make one key.
-    let key = format!("folder:{:?}{}", &**connection, schema.map(|name| format!("/{name:?}")).unwrap_or_default());
+    let key = format!("folder:{:?}{}", &**connection, schema.map_or_default(|name| format!("/{name:?}")));
     let name = schema.map_or_else(|| connection.clone(), |name| name.trim_start_matches('/').into());
     let shape = Shape::Folder {
         connection: connection.clone(),

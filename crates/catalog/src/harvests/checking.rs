@@ -136,9 +136,8 @@ impl Catalog {
             let is_reported = !is_whole || own.columns.is_empty();
             let old = if own.columns.is_empty() { profile.columns } else { own.columns };
             if new.columns.is_empty() {
-                uncompared.extend(
-                    Some(node).filter(|_| !old.is_empty() && new.sql.is_some_and(|sql| !sql.problems.is_empty())),
-                );
+                uncompared
+                    .extend((!old.is_empty() && new.sql.is_some_and(|sql| !sql.problems.is_empty())).then_some(node));
                 continue;
             }
             let old_edges = self.see(viewer, None, |sight| {

@@ -71,7 +71,7 @@ impl Catalog {
         {
             let version =
                 self.versions_after(viewer, std::slice::from_ref(source), Timestamp(as_of.0 - 1), Some(1)).await?.pop();
-            let version_id = version.map(|version| version.version_id).unwrap_or_default();
+            let version_id = version.map_or_default(|version| version.version_id);
             events.push(LifeEvent { source: source.clone(), version_id, as_of, change });
         }
         Ok(Life { events, total })

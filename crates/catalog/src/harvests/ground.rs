@@ -51,7 +51,7 @@ impl Catalog {
         self.apart(async move |catalog| {
             let tables: Vec<(Reference, Vec<i32>)> = catalog.see(&viewer, None, |sight| {
                 let named = |id: NodeId| (sight.node(id).reference(), sight.stored_names(id));
-                sight.connection(&connection).map(|known| sight.present(known).map(named).collect()).unwrap_or_default()
+                sight.connection(&connection).map_or_default(|known| sight.present(known).map(named).collect())
             });
             let open =
                 claim::Entity::find().filter(claim::Column::Ended.eq(OPEN)).filter(claim::Column::Aspect.eq("columns"));

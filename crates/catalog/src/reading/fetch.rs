@@ -121,11 +121,11 @@ impl Catalog {
         let Some(mut sql) = sql else { return Ok(None) };
         if let Some(key) = sql.stored_as.take() {
             let stored = expression::Entity::find_by_id(key).one(&self.store.reader).await.map_err(fault::store)?;
-            sql.text = stored.map(|row| row.text).unwrap_or_default();
+            sql.text = stored.map_or_default(|row| row.text);
         }
         let names = self.see(viewer, None, |sight| sight.stored_names(id));
         let sources = self.sources_ever(viewer, names).await?.into_values().flatten();
-        let writer = Some(writer_of_node(id)).filter(|_| !viewer.reaches_everything());
+        let writer = (!viewer.reaches_everything()).then(|| writer_of_node(id));
         let written = edge::Entity::find().among(&self.store.reader, edge::Column::Writer, writer).await?;
         let ends = written
             .into_iter()

@@ -238,7 +238,7 @@ fn column_row(
         source_key: column_key(&column.source_column),
         source_column: column.source_column,
         target: edge.target,
-        target_key: column.target_column.as_deref().map(column_key).unwrap_or_default(),
+        target_key: column.target_column.as_deref().map_or_default(column_key),
         target_column: column.target_column,
         how: <&str>::from(column.how).to_owned(),
         expression,

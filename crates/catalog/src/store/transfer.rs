@@ -64,7 +64,7 @@ impl Snapshot {
     pub async fn take(location: &Location) -> Result<Self, OpenError> {
         location.require_store()?;
         let txn = Store::open(location).await?.begin_snapshot().await?;
-        let store_id = head::Entity::find().one(&txn).await?.map(|head| head.store).unwrap_or_default();
+        let store_id = head::Entity::find().one(&txn).await?.map_or_default(|head| head.store);
         let migrations = Migrator::migrations().iter().map(|migration| migration.name().to_owned()).collect();
         Ok(Self { outline: Outline { migrations, tables: tables_of(&txn).await? }, store_id, txn })
     }

@@ -125,7 +125,7 @@ fn server_url(sql: &mut SqlSettings, schemes: &[&str], example: &str) -> Result<
 /// The namespace under which pipelines report on the same server.
 fn address(target: &SqlConnection) -> Option<Address> {
     let url = Url::parse(target.settings.url.as_ref()?).ok()?;
-    let port = url.port_or_known_default().map(|port| format!(":{port}")).unwrap_or_default();
+    let port = url.port_or_known_default().map_or_default(|port| format!(":{port}"));
     Some(Address::parse(&format!("{}://{}{port}", target.kind, url.host_str()?)))
 }
 

@@ -1,6 +1,6 @@
 //! The tables whose stamps can be read: flows' targets, and those that an admin has adopted.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use catchment_catalog::{OwnRows, Viewer, fault, save_all, table};
 use catchment_model::{
@@ -102,9 +102,10 @@ impl Engine {
     /// It goes by words, not by an analysis, since a table can be named in a string or in SQL that only PostgreSQL reads.
     pub(crate) async fn pass_guards_named_in(&self, viewer: &Viewer, connection: &str, sql: &str) -> Result<()> {
         let guarded = Entity::find().filter(Column::Guards.ne("[]")).all(self.catalog.reader()).await;
+        let named: HashSet<String> = words(sql).collect();
         for row in guarded.map_err(fault::store)? {
             if let Some(table) = dataset_of(&row.dataset).filter(|table| table.connection == connection)
-                && words(&row.name).next().is_some_and(|name| words(sql).any(|word| word.eq_ignore_ascii_case(name)))
+                && words(&row.name).next().is_some_and(|name| named.contains(&name))
             {
                 self.pass_guards(viewer, &table.name, &fault::from_json::<Vec<String>>(&row.guards)?)?;
             }
@@ -138,9 +139,9 @@ impl Engine {
     }
 }
 
-fn words(text: &str) -> impl Iterator<Item = &str> {
+fn words(text: &str) -> impl Iterator<Item = String> {
     let words = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
-    words.map(|word| &word[..word.floor_char_boundary(POSTGRES_NAME_BYTES)])
+    words.map(|word| word[..word.floor_char_boundary(POSTGRES_NAME_BYTES)].to_ascii_lowercase())
 }
 
 pub fn dataset_of(reference: &str) -> Option<Dataset> {

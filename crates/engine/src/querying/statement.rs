@@ -61,7 +61,7 @@ impl Statement {
         let is_verb = |(word, _): &(String, usize)| READING.contains(&&**word) || WRITING.contains(&&**word);
         match self.verb() {
             verb if verb != "explain" => (verb, &self.text),
-            _ => self.words().find(is_verb).map(|(verb, start)| (verb, &self.text[start..])).unwrap_or_default(),
+            _ => self.words().find(is_verb).map_or_default(|(verb, start)| (verb, &self.text[start..])),
         }
     }
 

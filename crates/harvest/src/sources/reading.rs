@@ -81,7 +81,7 @@ impl Harvester {
             setting => setting?,
         };
         if kind != SourceKind::Dbt {
-            let own = Some(source.name.as_str()).filter(|_| kind == settings.kind);
+            let own = (kind == settings.kind).then_some(source.name.as_str());
             setting.known = self.catalog.known_tables(viewer, &settings.connection, own).await?;
         }
         let files = Arc::new(files);

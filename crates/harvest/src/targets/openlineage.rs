@@ -33,9 +33,8 @@ impl Harvester {
         let (catalog, url) = (self.catalog.clone(), settings.login.url.clone().unwrap_or_default());
         let is_batched = url.split('?').next().is_some_and(|path| path.ends_with("/batch"));
         let bodies: Vec<String> = off_thread(move || {
-            let namespace = |connection: &str| {
-                catalog.ground(&viewer, connection).map(|ground| ground.namespace).unwrap_or_default()
-            };
+            let namespace =
+                |connection: &str| catalog.ground(&viewer, connection).map_or_default(|ground| ground.namespace);
             let events = Events { ledger: &ledger, namespace: &namespace, namespaces: HashMap::new() }.all(latest);
             if is_batched {
                 events.chunks(EVENTS_A_BATCH).map(|batch| format!("[{}]", batch.join(","))).collect()

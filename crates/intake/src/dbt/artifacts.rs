@@ -200,7 +200,7 @@ pub fn parse<T: DeserializeOwned>(file: &str, bytes: &[u8]) -> Result<T> {
     if bytes.len() > limits::DBT_FILE_BYTES {
         return Err(Error::Invalid(format!("{file}: it is larger than the limit of {} bytes", limits::DBT_FILE_BYTES)));
     }
-    let mut json = serde_json::Deserializer::from_slice(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes));
+    let mut json = serde_json::Deserializer::from_slice(bytes.trim_prefix(b"\xef\xbb\xbf"));
     let parsed =
         serde_path_to_error::deserialize(&mut json).map_err(|error| Error::Invalid(format!("{file}: {error}")))?;
     json.end().map_err(|error| Error::Invalid(format!("{file}: {error}")))?;

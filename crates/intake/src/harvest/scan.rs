@@ -41,8 +41,7 @@ pub fn read_scan(scan: Scan, mut setting: Setting) -> Reading {
                 let connection = view.connections.get(&table.segments()[0]).unwrap_or(&setting.connection);
                 gathering.slot(connection, &setting.kind, table.path())
             };
-            let mut sources =
-                output.as_ref().map(|output| sql_lineage::sources(output, &mut slot_of)).unwrap_or_default();
+            let mut sources = output.as_ref().map_or_default(|output| sql_lineage::sources(output, &mut slot_of));
             if sql.as_ref().is_some_and(|sql| !sql.problems.is_empty()) {
                 sources.nodes.extend(view.depends_on.iter().filter_map(slot_of));
             }

@@ -60,7 +60,7 @@ impl Diagram {
             text(authorship.map(|own| own.writer_kind.into())),
             text(authorship.and_then(|own| own.writer_ref.as_deref())),
             text(authorship.and_then(|own| own.written_by.as_deref())),
-            authorship.and_then(|own| own.written_at).map(|at| at.to_string()).unwrap_or_default(),
+            authorship.and_then(|own| own.written_at).map_or_default(|at| at.to_string()),
             wire.edges.to_string(),
             text(wire.difference.map(Into::into)),
         ]
@@ -69,7 +69,7 @@ impl Diagram {
     /// A flowchart, with a box around the columns of each card.
     pub fn mermaid(&self) -> String {
         let mut chart = "flowchart LR\n".to_owned();
-        let id = |end: End| format!("n{}{}", end.card, end.row.map(|row| format!("c{row}")).unwrap_or_default());
+        let id = |end: End| format!("n{}{}", end.card, end.row.map_or_default(|row| format!("c{row}")));
         for (place, card) in self.cards.iter().enumerate() {
             let name = mermaid_label(&card.name);
             if card.rows.is_empty() {

@@ -81,7 +81,7 @@ impl<'a> Description<'a> {
                 _ => {}
             }
         }
-        own.columns = lists.pop_first().map(|(_, columns)| columns.clone()).unwrap_or_default();
+        own.columns = lists.pop_first().map_or_default(|(_, columns)| columns.clone());
         if let Some((_, typed)) = lists.pop_last() {
             let types: BTreeMap<_, _> =
                 typed.iter().map(|column| (column_key(&column.name), &column.data_type)).collect();

@@ -50,7 +50,7 @@ pub(super) fn quote_if<'a>(text: &'a str, special: &[char]) -> Cow<'a, str> {
 }
 
 pub(super) fn unquote(text: &str) -> Cow<'_, str> {
-    match text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+    match text.strip_circumfix('"', '"') {
         Some(inner) => inner.replace("\"\"", "\"").into(),
         None => text.into(),
     }

@@ -23,7 +23,7 @@ impl Reference {
     /// The reference of a column of the dataset whose reference is `dataset`.
     pub fn column_of(dataset: &str, column: &str) -> Option<String> {
         let parts = match dataset.strip_prefix("mcp:")?.split_once(':')? {
-            ("dataset", rest) => rest.strip_prefix('(')?.strip_suffix(')')?.to_owned(),
+            ("dataset", rest) => rest.strip_circumfix('(', ')')?.to_owned(),
             (shelf, id) => shelf.parse::<Shelf>().ok().map(|_| format!("{shelf},{}", part(id)))?,
         };
         Some(format!("mcp:column:({parts},{})", part(column)))
@@ -91,8 +91,8 @@ impl FromStr for Reference {
             ))
         };
         let (family, rest) = text.strip_prefix("mcp:").and_then(|rest| rest.split_once(':')).ok_or_else(malformed)?;
-        let inner = rest.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
-        let parts: Vec<&str> = inner.map(|inner| split_unquoted(inner, ',').collect()).unwrap_or_default();
+        let inner = rest.strip_circumfix('(', ')');
+        let parts: Vec<&str> = inner.map_or_default(|inner| split_unquoted(inner, ',').collect());
         let owned = |part: &str| unquote(part).into_owned();
         let dataset = |column: Option<String>| Self::Dataset {
             kind: owned(parts[0]),

@@ -93,7 +93,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn move_rows(&mut self, source: Option<&ObjectName>, target: Option<&ObjectName>) {
-        let fields = source.map(|source| self.read_whole(source)).unwrap_or_default();
+        let fields = source.map_or_default(|source| self.read_whole(source));
         if source.is_none() {
             self.report(DiagnosticKind::Opaque, None, "the rows come from a file or another system");
         }

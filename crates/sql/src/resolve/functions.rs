@@ -143,7 +143,7 @@ impl<'a> Resolver<'a> {
 
 /// The last part of a function's name, in lower case.
 pub fn function_name(name: &ObjectName) -> String {
-    last_ident(name).map(|ident| ident.value.to_lowercase()).unwrap_or_default()
+    last_ident(name).map_or_default(|ident| ident.value.to_lowercase())
 }
 
 pub fn argument(arg: &FunctionArg) -> &FunctionArgExpr {

@@ -18,7 +18,7 @@ use crate::syntax::BY_NAME;
 
 impl<'a> Resolver<'a> {
     pub(super) fn insert(&mut self, insert: &'a Insert, outer: Option<&Scope<'_, 'a>>) -> Relation<'a> {
-        let given = insert.source.as_ref().map(|query| self.query(query, outer)).unwrap_or_default();
+        let given = insert.source.as_ref().map_or_default(|query| self.query(query, outer));
         if insert.multi_table_insert_type.is_some() {
             self.insert_all(insert, &Scope::over(given, outer));
             return Vec::new();

@@ -76,7 +76,7 @@ pub fn statement(command: &Command, start: Location, session: &Session, budget: 
     reads.sort_unstable();
     reads.dedup();
     let reads = reads.into_iter().map(|table| register.name(table).clone()).collect();
-    let kind = outputs.last().map(|output| output.kind).unwrap_or_default();
+    let kind = outputs.last().map_or_default(|output| output.kind);
     let mut statement = Statement { kind, position: position(start), reads, outputs, diagnostics };
     if budget.is_spent() {
         budget.report(&mut statement);

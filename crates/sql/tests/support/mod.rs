@@ -18,7 +18,7 @@ pub fn describe(analysis: &Analysis) -> Vec<String> {
 }
 
 fn describe_output(output: &Output) -> Vec<String> {
-    let table = output.table.as_ref().map(|table| format!(" {table}")).unwrap_or_default();
+    let table = output.table.as_ref().map_or_default(|table| format!(" {table}"));
     let temporary = if output.temporary { " (temporary)" } else { "" };
     let head = format!("{}{table}{temporary}", <&str>::from(output.kind));
     let edges_into = |column: Option<&str>| {

@@ -113,7 +113,7 @@ fn verdict(report: &CheckReport) -> String {
 }
 
 fn sentence(Breakage { node, column, change, .. }: &Breakage) -> String {
-    let place = node.reference.parse::<Reference>().map(|reference| reference.name_and_place().1).unwrap_or_default();
+    let place = node.reference.parse::<Reference>().map_or_default(|reference| reference.name_and_place().1);
     let name = format!("{place}.{}", node.name_with(column.as_deref()));
     let subject = format!(
         "{} {}",

@@ -60,8 +60,8 @@ fn sign(fate: Fate) -> char {
 }
 
 fn item(change: &ItemChange) -> Vec<String> {
-    let place = change.link.reference.parse::<Reference>().map(|reference| reference.whereabouts()).unwrap_or_default();
-    let was = change.was.map(|kind| format!(", was a {}", kind.label())).unwrap_or_default();
+    let place = change.link.reference.parse::<Reference>().map_or_default(|reference| reference.whereabouts());
+    let was = change.was.map_or_default(|kind| format!(", was a {}", kind.label()));
     let mut lines = vec![
         String::new(),
         format!("{} {} {}  ({place}){was}", sign(change.fate), change.link.kind.label(), change.link.name),
@@ -92,7 +92,7 @@ fn column(change: &ColumnChange) -> Vec<String> {
             format!("  {} -> {}", old.unwrap_or("unknown"), new.unwrap_or("unknown"))
         }
         (Fate::Changed, ..) => String::new(),
-        (_, old, new) => old.or(new).map(|own| format!("  {own}")).unwrap_or_default(),
+        (_, old, new) => old.or(new).map_or_default(|own| format!("  {own}")),
     };
     let name = change.name.as_ref().map_or("what chooses its rows".to_owned(), |name| format!("column {name}"));
     let mut lines = vec![format!("    {} {name}{types}", sign(change.fate))];

@@ -71,7 +71,7 @@ fn reply(case: Case, dialect: Dialect) -> Value {
 fn columns(analysis: &Analysis) -> BTreeSet<[String; 4]> {
     let mut columns = BTreeSet::new();
     for output in catchment_sql::end_to_end(&analysis.statements) {
-        let target = output.table.as_ref().map(plain).unwrap_or_default();
+        let target = output.table.as_ref().map_or_default(plain);
         for edge in &output.edges {
             let Some(column) = &edge.target_column else { continue };
             columns.insert([

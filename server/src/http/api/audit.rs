@@ -50,7 +50,7 @@ async fn export_audit(
 }
 
 fn row(entry: &AuditEntry) -> [String; 7] {
-    let reference = |link: &Option<NodeLink>| link.as_ref().map(|link| link.reference.to_string()).unwrap_or_default();
+    let reference = |link: &Option<NodeLink>| link.as_ref().map_or_default(|link| link.reference.to_string());
     let (kind, detail) = (<&str>::from(&entry.change).to_owned(), serde_json::json!(entry.change).to_string());
     [
         entry.number.to_string(),

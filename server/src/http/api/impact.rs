@@ -66,7 +66,7 @@ fn row(row: &ImpactRow, side: Side) -> [String; HEADING.len()] {
         row.hops.to_string(),
         <&str>::from(row.effect).to_owned(),
         row.owners.join("; "),
-        row.job.as_ref().map(|job| job.name.to_string()).unwrap_or_default(),
+        row.job.as_ref().map_or_default(|job| job.name.to_string()),
         row.path_in_words(side),
         row.link.reference.to_string(),
     ]

@@ -110,7 +110,7 @@ async fn read_stamps(
         lineage: stamp.and_then(|json| RawValue::from_string(json).ok()),
         path,
     });
-    let (stamped, name): (Vec<_>, _) = (stamped.collect(), table.strip_prefix("ds_").unwrap_or(&table).to_owned());
+    let (stamped, name): (Vec<_>, _) = (stamped.collect(), table.trim_prefix("ds_").to_owned());
     Ok(Json(StampsReply {
         schema: ManagedTable { id: reference, display_name: capitalised(&name.replace('_', " ")), name },
         table: format!("{schema}.{table}"),

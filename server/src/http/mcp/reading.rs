@@ -3,6 +3,7 @@
 use catchment_model::{
     NodeKind, Result,
     access::Action,
+    calls::CALL_PREFIX,
     impact::ImpactQuery,
     query::QueryRequest,
     record::FetchQuery,
@@ -86,7 +87,7 @@ async fn search(Agent { engine, viewer }: Agent, query: SearchQuery, passed: usi
 }
 
 async fn fetch(Agent { engine, viewer }: Agent, query: FetchQuery, _: usize) -> Result<Reply> {
-    if query.reference.starts_with("mcp:call:") {
+    if query.reference.starts_with(CALL_PREFIX) {
         return Reply::new(&engine.catalog.call(&viewer, &query.reference).await?, &[]);
     }
     let record = engine.catalog.fetch(&viewer, &query).await?;

@@ -13,7 +13,7 @@ fn breaking(report: &Value) -> Vec<String> {
             breakage["node"]["name"],
             breakage["column"],
             breakage["change"],
-            breakage["to"].as_str().map(|to| format!(" {to}")).unwrap_or_default()
+            breakage["to"].as_str().map_or_default(|to| format!(" {to}"))
         );
         format!("{what}: {}", Vec::from_iter(reached).join(", ")).replace('"', "").replace(".null", "")
     };

@@ -101,7 +101,7 @@ fn execute(sql: &str, database: &mut Database, open: &mut Vec<Value>) -> Value {
         .iter()
         .find(|(name, _)| rest.starts_with(name))
         .filter(|_| !rest.contains("LINEAGE_MART"));
-    *open = table.map(|(_, rows)| rows.clone()).unwrap_or_default();
+    *open = table.map_or_default(|(_, rows)| rows.clone());
     let columns = Value::from_iter(
         names.split(", ").map(|name| json!({ "name": name, "dataType": { "type": "VARCHAR", "size": 2_000_000 } })),
     );

@@ -57,7 +57,7 @@ impl Current {
 
     /// Says whether this run shapes the result.
     pub fn hear(&mut self, account: Account, at: Timestamp, is_settled: bool) -> bool {
-        let loose = Some(account.loose_inputs).filter(|_| !account.inputs.is_empty());
+        let loose = (!account.inputs.is_empty()).then_some(account.loose_inputs);
         let mut matters = self.loose_inputs.hear(loose, at, is_settled);
         let mut gave_sources = false;
         for (node, target) in account.targets {
@@ -66,7 +66,7 @@ impl Current {
             matters |= tallies.mentions.hear(Some([()]), at, is_settled);
             matters |= tallies.columns.hear(target.columns, at, is_settled);
         }
-        self.funnelled.hear(Some(account.inputs).filter(|_| account.through_job && gave_sources), at, false);
+        self.funnelled.hear((account.through_job && gave_sources).then_some(account.inputs), at, false);
         matters || gave_sources
     }
 

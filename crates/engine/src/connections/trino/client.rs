@@ -87,7 +87,7 @@ impl Client {
                 _ => break self.cancel().await,
             }
         }
-        Ok((rows.map(Collector::finish).unwrap_or_default(), count))
+        Ok((rows.map_or_default(Collector::finish), count))
     }
 
     pub async fn cancel(&mut self) {

@@ -121,7 +121,7 @@ impl NumberRange {
 }
 
 fn without_minus(text: &str) -> (&str, bool) {
-    let bracketed = || text.strip_prefix('(')?.strip_suffix(')');
+    let bracketed = || text.strip_circumfix('(', ')');
     let rest = text.strip_prefix(['-', '−']).or_else(|| text.strip_suffix('-')).or_else(bracketed);
     (rest.unwrap_or(text), rest.is_some())
 }

@@ -82,7 +82,7 @@ impl Table {
                     .from_writer(file);
                 csv.write_record(self.columns.iter().cloned().map(as_text))?;
                 let cell = |value: &Value| {
-                    text(value).map(|text| if value.is_number() { text } else { as_text(text) }).unwrap_or_default()
+                    text(value).map_or_default(|text| if value.is_number() { text } else { as_text(text) })
                 };
                 self.rows.iter().try_for_each(|row| csv.write_record(row.iter().map(cell)))?;
                 csv.flush()?;
@@ -110,7 +110,7 @@ impl Table {
 /// In the order of the queries that had most of them, and then by name. Without any, those of the latest empty result.
 fn in_order(names: &BTreeSet<&str>, results: &[Shape]) -> Vec<String> {
     if names.is_empty() {
-        return results.iter().rfind(|result| result.is_empty).map(|result| result.columns.clone()).unwrap_or_default();
+        return results.iter().rfind(|result| result.is_empty).map_or_default(|result| result.columns.clone());
     }
     let mut results = Vec::from_iter(results.iter().rev());
     results.sort_by_key(|result| {

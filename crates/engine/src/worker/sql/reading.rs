@@ -87,7 +87,7 @@ pub fn texts(values: &ArrayRef) -> Attempt<Vec<Option<String>>> {
         let mut json = |row| {
             let mut json = Vec::new();
             encoder.encode(row, &mut json);
-            String::from_utf8_lossy(&json).into_owned()
+            String::from_utf8_lossy_owned(json)
         };
         return Ok(rows.map(|row| row.map(&mut json)).collect());
     }

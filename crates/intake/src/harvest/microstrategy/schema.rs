@@ -95,7 +95,7 @@ impl Tracer<'_> {
         let given = |field: &str| Some(physical[field].as_str()?.trim_matches('.')).filter(|text| !text.is_empty());
         let (name, warehouse) = (given("tableName")?, self.warehouse);
         let schema = given("tablePrefix").or(given("namespace")).or(warehouse.default_schema.as_deref());
-        let mut segments = schema.map(|schema| Path::parse(schema).segments().to_vec()).unwrap_or_default();
+        let mut segments = schema.map_or_default(|schema| Path::parse(schema).segments().to_vec());
         if (Platform::of(&warehouse.kind).layout, segments.len()) == (Layout::Tables(3), 1) {
             segments.splice(..0, warehouse.default_catalog.clone());
         }

@@ -67,7 +67,7 @@ impl<'a> Tracer<'a> {
     fn dashboard(&mut self, definition: &Value) {
         for dataset in list(&definition["datasets"]) {
             let source = id_of(dataset).and_then(|id| self.node(id));
-            let offered = id_of(dataset).and_then(|id| self.definition(id)).map(dataset_units).unwrap_or_default();
+            let offered = id_of(dataset).and_then(|id| self.definition(id)).map_or_default(dataset_units);
             self.traced.sources.nodes.extend(source);
             for (id, name) in units(&dataset["availableObjects"]) {
                 self.column(name);
@@ -132,7 +132,7 @@ impl<'a> Tracer<'a> {
         self.traced.sources.nodes.insert(source);
         let columns = match object.class {
             Class::Attribute => {
-                let forms = self.definition(id).map(|attribute| list(&attribute["forms"])).unwrap_or_default();
+                let forms = self.definition(id).map_or_default(|attribute| list(&attribute["forms"]));
                 forms.iter().map(|form| form_column(&object.name, form)).collect()
             }
             _ => vec![object.name.clone()],

@@ -69,7 +69,7 @@ fn field_name(heading: &str) -> String {
 
 /// The delimiter is the one that gives a heading for the statements.
 fn delimited(text: &str) -> Option<Vec<Result<Fields, String>>> {
-    [b',', b';', b'\t'].into_iter().find_map(|delimiter| {
+    b",;\t".iter().find_map(|&delimiter| {
         let mut reader = csv::ReaderBuilder::new().delimiter(delimiter).from_reader(text.as_bytes());
         let headings = reader.headers().ok()?.clone();
         headings.iter().find(|heading| TEXT.contains(&&*field_name(heading)))?;

@@ -72,7 +72,7 @@ fn stamped_rows_are_held_to_their_limit() {
     assert_eq!(ran(&wh, &flow("t", 2), true)["state"], "succeeded");
     for (asked, given) in [(None, DEFAULT_STAMPED_ROWS), (Some(STAMPED_ROWS), STAMPED_ROWS), (Some(far), STAMPED_ROWS)]
     {
-        let limit = asked.map(|limit| format!("&limit={limit}")).unwrap_or_default();
+        let limit = asked.map_or_default(|limit| format!("&limit={limit}"));
         let answer = wh.send("GET", &format!("/api/v1/lineage?schema=public&table=ds_copy{limit}"), &[], b"").ok();
         assert_eq!(list(&answer["rows"]).len() as i64, given, "{asked:?}");
     }

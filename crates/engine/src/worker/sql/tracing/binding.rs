@@ -97,6 +97,6 @@ impl Binder<'_> {
     }
 }
 
-fn is_correlated(plan: &LogicalPlan) -> bool {
+pub fn is_correlated(plan: &LogicalPlan) -> bool {
     !plan.all_out_ref_exprs().is_empty()
 }

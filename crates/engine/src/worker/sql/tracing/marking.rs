@@ -113,7 +113,7 @@ impl Marker {
         let plan = match &self.leaves[leaf] {
             Leaf::Keyed(key) => {
                 let id = cast(column_of(plan, key)?, DataType::Utf8).alias(&column);
-                project(plan.clone(), [all_columns(plan), vec![id]].concat())?
+                with_column(plan.clone(), id)?
             }
             Leaf::Numbered(parts) => {
                 let rows = provider_as_source(parts.numbered_as(&column));
@@ -214,6 +214,11 @@ pub fn with_inputs(step: &LogicalPlan, inputs: Vec<LogicalPlan>) -> Result<Logic
 
 pub fn project(input: LogicalPlan, exprs: Vec<Expr>) -> Result<LogicalPlan> {
     Projection::try_new(exprs, input.into()).map(LogicalPlan::Projection)
+}
+
+pub fn with_column(rows: LogicalPlan, column: Expr) -> Result<LogicalPlan> {
+    let exprs = [all_columns(&rows), vec![column]].concat();
+    project(rows, exprs)
 }
 
 /// Beneath a union, DataFusion gives a projection other names than its expressions would.

@@ -98,12 +98,12 @@ impl Run<'_> {
                 return Ok(traced);
             }
         }
-        match (wanted, postponed(&body)?) {
-            (Wanted::Records(_), Some((rows, comparison))) => {
-                self.follow_rows(&rows, Some(comparison), entity, wanted).await
-            }
-            _ => self.follow_rows(&body, None, entity, wanted).await,
+        if let Wanted::Records(_) = wanted
+            && let Some((rows, comparison)) = postponed(&body)?
+        {
+            return self.follow_rows(&rows, Some(comparison), entity, wanted).await;
         }
+        self.follow_rows(&body, None, entity, wanted).await
     }
 
     async fn follow_rows(

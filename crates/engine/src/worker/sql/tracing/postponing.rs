@@ -1,6 +1,8 @@
 //! A comparison with a constant subquery holds up all that lies beneath it until the subquery has run. A few records have
 //! few rows, which are better found meanwhile and compared afterwards.
 
+use std::slice;
+
 use catchment_catalog::fault;
 use datafusion::{
     arrow::{
@@ -19,8 +21,9 @@ use futures_util::TryStreamExt;
 
 use super::{
     super::{Attempt, scope::Scope},
-    marking::{all_columns, column_of, is_leaf, named_as_in, project, with_inputs},
-    subqueries::filtered,
+    binding::is_correlated,
+    marking::{column_of, is_leaf, named_as_in, project, with_column, with_inputs},
+    subqueries::{filtered, subqueries_in},
 };
 
 /// The column that holds what is compared.
@@ -46,8 +49,8 @@ pub fn postponed(step: &LogicalPlan) -> Result<Option<(LogicalPlan, Comparison)>
             let found = parts.iter().enumerate().find_map(|(place, part)| Some((place, comparison_in(part)?)));
             let Some((place, (operand, comparison))) = found else { return Ok(None) };
             parts.remove(place);
-            let exprs = [all_columns(step), vec![operand.alias(OPERAND)]].concat();
-            return Ok(Some((project(filtered((*own.input).clone(), conjunction(parts))?, exprs)?, comparison)));
+            let rows = filtered((*own.input).clone(), conjunction(parts))?;
+            return Ok(Some((with_column(rows, operand.alias(OPERAND))?, comparison)));
         }
         LogicalPlan::Projection(own) => &own.input,
         LogicalPlan::SubqueryAlias(own) if !is_leaf(step) => &own.input,
@@ -69,17 +72,13 @@ fn comparison_in(condition: &Expr) -> Option<(Expr, Comparison)> {
     let Expr::BinaryExpr(BinaryExpr { left, op: op @ (Eq | NotEq | Lt | LtEq | Gt | GtEq), right }) = condition else {
         return None;
     };
-    let has = |value: &Expr, is_it: fn(&Expr) -> bool| value.exists(|part| Ok(is_it(part))).unwrap_or(true);
-    let is_subquery = |part: &Expr| {
-        matches!(part, Expr::ScalarSubquery(_) | Expr::Exists(_) | Expr::InSubquery(_) | Expr::SetComparison(_))
-    };
+    let is_plain = |value: &Expr| subqueries_in(slice::from_ref(value)).is_ok_and(|found| found.is_empty());
     let varies = |part: &Expr| match part {
-        Expr::ScalarSubquery(query) => !query.outer_ref_columns.is_empty(),
-        _ => matches!(part, Expr::Column(_) | Expr::Exists(_) | Expr::InSubquery(_) | Expr::SetComparison(_)),
+        Expr::ScalarSubquery(query) => Ok(is_correlated(&query.subquery)),
+        _ => Ok(matches!(part, Expr::Column(_) | Expr::Exists(_) | Expr::InSubquery(_) | Expr::SetComparison(_))),
     };
-    let (operand, operator, constant) =
-        if has(right, is_subquery) { (left, *op, right) } else { (right, op.swap()?, left) };
-    (has(constant, is_subquery) && !has(constant, varies) && !has(operand, is_subquery))
+    let (operand, operator, constant) = if is_plain(left) { (left, *op, right) } else { (right, op.swap()?, left) };
+    (is_plain(operand) && !is_plain(constant) && !constant.exists(varies).ok()?)
         .then(|| ((**operand).clone(), Comparison { operator, constant: (**constant).clone() }))
 }
 

@@ -16,7 +16,7 @@ use datafusion::{
     prelude::{Expr, lit, r#struct},
 };
 
-use super::marking::{Mark, Marked, Marker, Meaning, all_columns, project};
+use super::marking::{Mark, Marked, Marker, Meaning, with_column};
 
 pub struct Sequel {
     pub bindings: Bindings,
@@ -46,8 +46,7 @@ impl Bindings {
 
     pub fn beside(&self, rows: LogicalPlan) -> Result<LogicalPlan> {
         if self.is_constant {
-            let exprs = [all_columns(&rows), vec![lit(0_u32).alias(&self.columns[0])]].concat();
-            return project(rows, exprs);
+            return with_column(rows, lit(0_u32).alias(&self.columns[0]));
         }
         LogicalPlanBuilder::from(self.plan.clone()).cross_join(rows)?.build()
     }
@@ -79,8 +78,8 @@ impl Marker {
             return Ok(rows);
         }
         let column = self.fresh_name();
-        let exprs = [all_columns(&rows.plan), vec![r#struct(values).alias(&column)]].concat();
+        let plan = with_column(rows.plan, r#struct(values).alias(&column))?;
         rows.marks.push(Mark { column, meaning: Meaning::Sequel(Rc::new(Sequel { bindings, rows: found })) });
-        Ok(Marked { plan: project(rows.plan, exprs)?, marks: rows.marks })
+        Ok(Marked { plan, marks: rows.marks })
     }
 }
