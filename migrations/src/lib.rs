@@ -9,6 +9,7 @@ mod m0004_scripts;
 mod m0005_harvests;
 mod m0006_flows;
 mod m0007_services;
+mod m0008_writers;
 
 pub use sea_orm_migration::MigratorTrait;
 use sea_orm_migration::prelude::*;
@@ -25,6 +26,7 @@ impl MigratorTrait for Migrator {
             Box::new(m0005_harvests::Migration),
             Box::new(m0006_flows::Migration),
             Box::new(m0007_services::Migration),
+            Box::new(m0008_writers::Migration),
         ]
     }
 }

@@ -4,6 +4,9 @@ use sha2::{Digest, Sha256};
 
 use crate::{Viewer, access::Reach, commit::Author, draft::Draft};
 
+/// The numbers below it stand for whole kinds of writer.
+const FIRST_NODE_WRITER: i64 = 16;
+
 /// A writer with its node resolved, and the user who reports for it.
 #[derive(Clone)]
 pub struct Writer {
@@ -55,9 +58,9 @@ pub fn named_writer(kind: WriterKind, key: &str) -> i64 {
     digest(&[<&str>::from(kind).as_bytes(), b"key", key.as_bytes()])
 }
 
-/// The store's number for a node as a writer.
+/// The store's number for a node as a writer. Nodes that are made together lie together in the indexes by writer.
 pub fn writer_of_node(node: NodeId) -> i64 {
-    digest(&[b"node", &node.0.to_le_bytes()])
+    FIRST_NODE_WRITER + i64::from(node.0)
 }
 
 /// The first of these nodes that the viewer may not record on, under its own name or the one it is known by.

@@ -210,7 +210,7 @@ table!(
         pub id: i64,
         pub source: i32,
         pub target: i32,
-        /// A hash of the writer's identity.
+        /// Made from the number of the node that wrote it, or else a hash of the writer's identity.
         pub writer: i64,
         pub writer_kind: String,
         pub writer_node: Option<i32>,

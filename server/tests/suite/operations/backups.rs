@@ -118,6 +118,8 @@ fn a_store_of_every_format_opens_whole() {
             server.post("/api/v1/script/runs", json!({ "reference": record["upstream"][1]["writer_ref"] })).ok()["state"],
             "succeeded"
         );
+        // The script is still the writer that it was, so it has not gained a second set of edges.
+        assert_eq!(list(&server.fetch(record["reference"].as_str().unwrap())["upstream"]).len(), 7, "{archive}");
     }
 }
 
