@@ -1,6 +1,6 @@
 //! The search index on disk. It records the change that it has reached, and is rebuilt whenever it cannot be trusted.
 
-use std::path::Path;
+use std::{hash::BuildHasher, path::Path};
 
 use catchment_graph::NodeId;
 use catchment_model::{
@@ -9,12 +9,14 @@ use catchment_model::{
 };
 use tantivy::{
     DocSet, IndexReader, IndexWriter, ReloadPolicy, Score, TERMINATED, TantivyDocument, TantivyError, Term,
-    directory::MmapDirectory,
     query::{EnableScoring, Query},
     schema::{FAST, Field, INDEXED, IndexRecordOption, Schema, TextFieldIndexing, TextOptions},
 };
 
-use super::words::{of_name, words};
+use super::{
+    folder::Folder,
+    words::{of_name, words},
+};
 use crate::profile::Profile;
 
 /// The least that tantivy accepts.
@@ -42,8 +44,15 @@ pub struct Called {
 pub struct Index {
     pub fields: Fields,
     reader: IndexReader,
-    writer: parking_lot::Mutex<IndexWriter>,
+    writing: parking_lot::Mutex<Writing>,
     origin: String,
+}
+
+struct Writing {
+    writer: IndexWriter,
+    /// A hash of what each node was last put as, if that is known. Nodes past its end are not in the index.
+    /// Most changes alter no word, and a deletion is looked for in every segment.
+    put: Vec<u64>,
 }
 
 impl Index {
@@ -53,46 +62,58 @@ impl Index {
         let origin = format!("{FORMAT}/{store}/");
         let usable = |index: tantivy::Index| {
             let reached: i64 = index.load_metas().ok()?.payload?.strip_prefix(&origin)?.parse().ok()?;
-            (reached <= last_change && index.schema() == schema && index.reader().is_ok()).then_some((index, reached))
+            let is_whole =
+                || index.validate_checksum().is_ok_and(|damaged| damaged.is_empty()) && index.reader().is_ok();
+            (reached <= last_change && index.schema() == schema && is_whole()).then(|| (index.clone(), reached))
         };
-        let (index, reached) = match tantivy::Index::open_in_dir(directory).ok().and_then(usable) {
+        let (index, reached) = match Folder::open(directory).and_then(tantivy::Index::open).ok().and_then(usable) {
             Some(found) => found,
             None => {
                 if directory.exists() {
                     std::fs::remove_dir_all(directory)?;
                 }
                 std::fs::create_dir_all(directory)?;
-                (tantivy::Index::open_or_create(MmapDirectory::open(directory)?, schema)?, 0)
+                (tantivy::Index::open_or_create(Folder::open(directory)?, schema)?, 0)
             }
         };
-        let reader = index.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?;
-        let writer = index.writer_with_num_threads(1, WRITER_MEMORY)?.into();
-        Ok((Self { fields, reader, writer, origin }, reached))
+        let reader: IndexReader = index.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?;
+        let mut nodes = 0;
+        for segment in reader.searcher().segment_readers() {
+            nodes = nodes.max(segment.fast_fields().u64("id")?.max_value() as usize + 1);
+        }
+        let writing = Writing { writer: index.writer_with_num_threads(1, WRITER_MEMORY)?, put: vec![0; nodes] }.into();
+        Ok((Self { fields, reader, writing, origin }, reached))
     }
 
     pub fn put(&self, id: NodeId, Called { own_name, whereabouts }: &Called, profile: &Profile) -> tantivy::Result<()> {
         let Fields { id: id_field, exact, name, place, columns, text } = self.fields;
 
-        let mut document = TantivyDocument::new();
-        document.add_u64(id_field, id.0.into());
-        document.add_text(exact, words(own_name).concat());
-        document.add_text(name, of_name(own_name));
-        document.add_text(place, words(whereabouts).join(" "));
+        let mut texts =
+            vec![(exact, words(own_name).concat()), (name, of_name(own_name)), (place, words(whereabouts).join(" "))];
         for column in &profile.columns {
-            document.add_text(columns, format!("{} {}", of_name(&column.name), words(&column.name).concat()));
+            texts.push((columns, format!("{} {}", of_name(&column.name), words(&column.name).concat())));
         }
         for passage in [&profile.notes].into_iter().chain(profile.column_notes.values()).flat_map(passages) {
-            document.add_text(text, words(passage).join(" "));
+            texts.push((text, words(passage).join(" ")));
         }
-        let writer = self.writer.lock();
-        writer.delete_term(Term::from_field_u64(id_field, id.0.into()));
+        let hash = foldhash::quality::FixedState::default().hash_one(&texts);
+        let Writing { writer, put } = &mut *self.writing.lock();
+        match put.get(id.0 as usize) {
+            Some(&before) if before == hash => return Ok(()),
+            Some(_) => drop(writer.delete_term(Term::from_field_u64(id_field, id.0.into()))),
+            None => put.resize(id.0 as usize + 1, 0),
+        }
+        put[id.0 as usize] = hash;
+        let mut document = TantivyDocument::new();
+        document.add_u64(id_field, id.0.into());
+        texts.iter().for_each(|(field, text)| document.add_text(*field, text));
         writer.add_document(document).map(drop)
     }
 
-    /// Makes what was put durable and searchable.
+    /// Makes what was put searchable.
     pub fn commit(&self, reached: i64) -> tantivy::Result<()> {
-        let mut writer = self.writer.lock();
-        let mut commit = writer.prepare_commit()?;
+        let mut writing = self.writing.lock();
+        let mut commit = writing.writer.prepare_commit()?;
         commit.set_payload(&format!("{}{reached}", self.origin));
         commit.commit()?;
         self.reader.reload()

@@ -1,6 +1,7 @@
 //! Finds nodes by their names, columns and curation.
 
 mod filters;
+mod folder;
 mod index;
 mod indexing;
 mod query;

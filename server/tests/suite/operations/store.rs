@@ -29,6 +29,17 @@ fn what_was_acknowledged_survives_a_crash() {
     let store = server.store.clone();
     drop(server);
     std::fs::write(store.path().join("search/meta.json"), "damaged").unwrap();
+    assert_eq!(read(&Server::on(store.clone(), &[])), before);
+
+    // A power cut can leave zeros in a file that is of the right length.
+    let files = std::fs::read_dir(store.path().join("search")).unwrap().map(|file| file.unwrap().path());
+    let postings = Vec::from_iter(files.filter(|file| file.extension().is_some_and(|kind| kind == "idx")));
+    assert!(!postings.is_empty());
+    for file in postings {
+        let mut bytes = std::fs::read(&file).unwrap();
+        bytes[..48].fill(0);
+        std::fs::write(file, bytes).unwrap();
+    }
     assert_eq!(read(&Server::on(store, &[])), before);
 }
 
