@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 Json = dict[str, Any]
@@ -19,13 +19,18 @@ class Client:
         self.address, self.token = address, token
         self.connection = http.client.HTTPConnection(address)
 
-    def call(self, method: str, path: str, body: object = None) -> bytes:
-        data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
-        self.connection.request(method, path, data, {"Authorization": f"Bearer {self.token}", **HEADERS})
+    def attempt(self, method: str, path: str, body: object = None) -> tuple[int, bytes]:
+        data = body if body is None or isinstance(body, bytes | Iterator) else json.dumps(body).encode()
+        # A server may refuse a body before all of it is sent.
+        with suppress(BrokenPipeError, ConnectionResetError):
+            self.connection.request(method, path, data, {"Authorization": f"Bearer {self.token}", **HEADERS})
         reply = self.connection.getresponse()
-        answer = reply.read()
-        if reply.status >= 300 or b'"partial_success"' in answer or b'"isError":true' in answer:
-            sys.exit(f"{method} {path}: {reply.status} {answer[:300]!r}")
+        return reply.status, reply.read()
+
+    def call(self, method: str, path: str, body: object = None) -> bytes:
+        status, answer = self.attempt(method, path, body)
+        if status >= 300 or b'"partial_success"' in answer or b'"isError":true' in answer:
+            sys.exit(f"{method} {path}: {status} {answer[:300]!r}")
         return answer
 
     def as_user(self, name: str, settings: Json) -> "Client":

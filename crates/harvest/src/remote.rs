@@ -29,6 +29,10 @@ pub fn http_client() -> Result<reqwest::Client> {
 pub async fn send(request: RequestBuilder) -> Result<Reply> {
     // An address may hold a secret of its own.
     let unreachable = |error: reqwest::Error| {
+        if error.is_timeout() {
+            let limit = if error.is_connect() { CONNECT_TIME } else { REMOTE_TIME };
+            return Error::Unavailable(format!("the server did not answer within the limit of {} s", limit.as_secs()));
+        }
         let error = error.without_url();
         let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
         Error::Unavailable(format!("the server cannot be reached: {}", causes.last().unwrap_or(&error)))
