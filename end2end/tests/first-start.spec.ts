@@ -20,7 +20,7 @@ test("a newcomer creates the admin, is shown how to connect, and makes and revok
   await expect(page.getByText("There are no tokens")).toBeVisible();
   expect(await status()).toBe(401);
 
-  await page.getByLabel("Account menu").click();
+  await page.locator("summary", { hasText: "Account menu" }).click();
   await page.getByRole("button", { name: "Sign out" }).click();
   await expect(page).toHaveTitle("Sign in · Catchment");
 });

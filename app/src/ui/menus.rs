@@ -30,9 +30,9 @@ pub fn Menu(
             }
         >
             <summary
-                aria-label=label
                 class="flex h-8 items-center gap-1.5 rounded-md px-1.5 group-open:before:fixed group-open:before:inset-0 group-open:before:cursor-default hover:bg-sunken"
             >
+                <span class="sr-only">{label}</span>
                 {summary.run()}
             </summary>
             <div

@@ -64,7 +64,7 @@ fn Columns(board: Board, dataset: Text, columns: Vec<Column>) -> impl IntoView {
         let found: Vec<&Column> = columns.iter().filter(|column| column.name.to_lowercase().contains(&text)).collect();
         let row = |column: &&Column| {
             let Column { name, data_type, .. } = (*column).clone();
-            let (label, traced) = (format!("Trace {name}"), name.clone());
+            let (label, traced) = (format!("Trace {name} {}", data_type.as_deref().unwrap_or_default()), name.clone());
             let trace = move |_| {
                 board.hold(&dataset.read_value());
                 board.address.trace(&dataset.read_value(), &traced);

@@ -65,12 +65,19 @@ fn card(diagram: &Diagram, place: usize, card: &Card, is_wired: (bool, bool)) ->
     parts.extend(
         Side::BOTH.into_iter().filter_map(|side| handle(place, card, side, side.far_end(is_wired.0, is_wired.1))),
     );
+    let description = description(card);
     let stack = count.map(|_| view! { <rect class="body" x="4" y="4" width=width height=height rx="8" /> });
     view! {
         <g id=Spot::Card(place).to_string() class=class transform=format!("translate({} {})", card.frame.x, card.frame.y)>
+            <title>{description.clone()}</title>
             {stack}
-            <g role="button" class="face" tabindex=if place == 0 { "0" } else { "-1" } aria-label=card.name.to_string()>
-                <title>{description(card)}</title>
+            <g
+                role="button"
+                class="face"
+                tabindex=if place == 0 { "0" } else { "-1" }
+                aria-label=card.name.to_string()
+                aria-description=description
+            >
                 <rect class="body" width=width height=height rx="8" />
                 {glyph(shape_glyph(&card.shape), PADDING, 10, 16)}
                 <text class="title" x=NAME_INDENT y="22.5">{fitted(&card.name, room, LETTER_WIDTH)}</text>
@@ -142,7 +149,6 @@ fn rows(diagram: &Diagram, place: usize, card: &Card) -> Vec<AnyView> {
                 id=spot.to_string()
                 class=if is_traced { "row traced" } else { "row" }
                 role="button"
-                aria-label=name.clone()
                 transform=format!("translate(0 {})", card.row_top(row))
             >
                 <title>{name.clone()}</title>
