@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     curation::Drafts,
-    ui::{Changes, Glyph, Icon, Logo, MENU_ITEM, Menu, Toasts},
+    ui::{Glyph, Icon, Logo, MENU_ITEM, Menu, Toasts, provide_answers},
 };
 
 /// Who is signed in, and how they reached this server. The server writes it into the page.
@@ -56,7 +56,7 @@ fn visit_from_request() -> Visit {
 #[component]
 pub fn Shell() -> impl IntoView {
     provide_context(StoredValue::new(SharedValue::new(visit_from_request).into_inner()));
-    provide_context(Changes::default());
+    provide_answers();
     provide_context(Drafts::default());
     let toasts = Toasts::provide();
     view! {

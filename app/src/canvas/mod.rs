@@ -22,7 +22,7 @@ use self::{address::Address, stage::Stage, toolbar::Toolbar, viewport::Viewport}
 pub use self::{address::trace_url, toolbar::AsOfMenu};
 use crate::{
     api::{self, Failure},
-    ui::loaded,
+    ui::{load, loaded},
 };
 
 /// What lasts from one diagram to the next.
@@ -41,8 +41,7 @@ pub fn Canvas(#[prop(into)] subject: Signal<Subject>) -> impl IntoView {
     let address = Address::new(subject);
     let board =
         Board { address, viewport: Viewport::new(address), shown: RwSignal::default(), held: StoredValue::default() };
-    let diagram =
-        Resource::new(move || address.query.get(), |query| async { api::draw(query.map_err(Failure)?).await });
+    let diagram = load(move || address.query.get(), |query| async { api::draw(query.map_err(Failure)?).await });
     let answered = RwSignal::new(None);
     Effect::new(move || {
         if diagram.read().is_some() {

@@ -15,13 +15,13 @@ use web_sys::{File, FileList};
 use super::{options::OptionFields, preview::previewed, register::table_name_for, sending::Sending};
 use crate::{
     api::{self, Failure},
-    ui::{Choice, Empty, Icon, Notice, Page, Task, TextField, loaded},
+    ui::{Choice, Empty, Icon, Notice, Page, Task, TextField, load, loaded},
     urls::{self, Here},
 };
 
 #[component]
 pub fn UploadPage() -> impl IntoView {
-    let connections = Resource::new(|| (), |()| api::list_table_connections());
+    let connections = load(|| (), |()| api::list_table_connections());
     let content = |connections: Vec<String>| {
         // A new version of a file goes where the file is, whether or not tables can.
         let here = Here::new();

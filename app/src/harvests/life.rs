@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use super::changes::{badge, details};
 use crate::{
     api,
-    ui::{Card, Pager, Time, if_loaded},
+    ui::{Card, Pager, Time, if_loaded, load},
     urls::{self, Here},
 };
 
@@ -15,7 +15,7 @@ const EVENTS_A_PAGE: u32 = 5;
 pub fn LifeCard(reference: String) -> impl IntoView {
     let offset = Here::new().parsed("life");
     let query = move || LifeQuery { reference: reference.clone(), offset: offset.get(), limit: Some(EVENTS_A_PAGE) };
-    if_loaded(Resource::new(query, api::read_life), |Life { events, total }| {
+    if_loaded(load(query, api::read_life), |Life { events, total }| {
         (total > 0).then(|| {
             view! {
                 <Card title="Life">

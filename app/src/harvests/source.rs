@@ -17,7 +17,7 @@ use crate::{
 pub fn SourcePage(name: String) -> impl IntoView {
     let (task, title, name) = (Task::new(), name.clone(), StoredValue::new(name));
     let (looks, is_editing, editing) = (RwSignal::new(0), RwSignal::new(false), StoredValue::new(None));
-    let source = watch(move || looks.get(), move |_| api::read_source(name.get_value()));
+    let source = watch(move || (name.get_value(), looks.get()), |(name, _)| api::read_source(name));
     let seen = move || source.get().and_then(Result::ok);
     poll(looks, move || seen().is_some_and(|source| source.stage.is_some()) || task.is_pending.get());
     // A harvest that began elsewhere brings a version too.

@@ -18,7 +18,7 @@ use self::{owners::OwnersToTell, rows::Rows};
 use crate::{
     api::{self, Failure},
     canvas::AsOfMenu,
-    ui::{Empty, Icon, Notice, Picker, Segments, Tone, any_of, capitalised, counted, grouped, if_loaded, loaded},
+    ui::{Empty, Icon, Notice, Picker, Segments, Tone, any_of, capitalised, counted, grouped, if_loaded, load, loaded},
     urls::Here,
 };
 
@@ -37,8 +37,7 @@ pub fn NodeImpact(reference: Memo<String>) -> impl IntoView {
             ..read(here)?
         })
     });
-    let contents =
-        Resource::new(move || FetchQuery { reference: reference.get(), ..FetchQuery::default() }, api::read_contents);
+    let contents = load(move || FetchQuery { reference: reference.get(), ..FetchQuery::default() }, api::read_contents);
     let columns = |Contents { columns, .. }| {
         let mut options = any_of(columns.iter().map(|column| &column.name));
         options[0].1 = "All".to_owned();
@@ -74,7 +73,7 @@ fn read(here: Here) -> Result<ImpactQuery> {
 /// Its children are the first controls of its toolbar.
 #[component]
 fn Report(query: Memo<Result<ImpactQuery>>, children: Children) -> impl IntoView {
-    let impact = Resource::new(move || query.get(), |query| async { api::find_impact(query.map_err(Failure)?).await });
+    let impact = load(move || query.get(), |query| async { api::find_impact(query.map_err(Failure)?).await });
     let download = move || {
         query
             .get()

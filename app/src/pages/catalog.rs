@@ -10,7 +10,7 @@ use leptos::prelude::*;
 use super::home::EmptyCatalog;
 use crate::{
     api,
-    ui::{Empty, Icon, NodeName, Page, Pager, Table, Time, counted, loaded, shortened, summary},
+    ui::{Empty, Icon, NodeName, Page, Pager, Table, Time, counted, load, loaded, shortened, summary},
     urls::{self, Here},
 };
 
@@ -28,7 +28,7 @@ pub fn CatalogPage() -> impl IntoView {
 
 #[component]
 fn Connections() -> impl IntoView {
-    let connections = Resource::new(|| (), |()| api::list_connections());
+    let connections = load(|| (), |()| api::list_connections());
     view! {
         <Page title="Catalog" lead="Every system that you can see.">
             {loaded(
@@ -94,7 +94,7 @@ fn Contents(connection: String) -> impl IntoView {
         offset: offset.get(),
         limit: None,
     };
-    let listing = Resource::new(query, api::browse);
+    let listing = load(query, api::browse);
     let title = Signal::derive(move || {
         Some(folder.get()).filter(|folder| !folder.is_empty()).unwrap_or_else(|| connection.get_value())
     });

@@ -12,12 +12,12 @@ use crate::{
     api,
     changes::ChangeList,
     shell::{Visit, visit},
-    ui::{Card, CopyButton, Empty, Icon, loaded},
+    ui::{Card, CopyButton, Empty, Icon, load, loaded},
 };
 
 #[component]
 pub fn HomePage() -> impl IntoView {
-    let connections = Resource::new(|| (), |()| api::list_connections());
+    let connections = load(|| (), |()| api::list_connections());
     view! {
         <Title text="Home" />
         <div class="mx-auto flex w-full max-w-6xl flex-col gap-6 p-4 md:p-6">
@@ -60,7 +60,7 @@ pub fn HomePage() -> impl IntoView {
 
 #[component]
 fn RecentChanges() -> impl IntoView {
-    loaded(Resource::new(|| (), |()| api::my_changes()), |entries| {
+    loaded(load(|| (), |()| api::my_changes()), |entries| {
         (!entries.is_empty()).then(|| {
             view! {
                 <Card title="Recent changes to what you own or depend on">

@@ -38,7 +38,7 @@ fn address(list: MyList) -> String {
 /// The start of one list, for Home.
 #[component]
 pub fn MyCard(list: MyList) -> impl IntoView {
-    let objects = watch(|| (), move |()| api::list_my_objects(list, 1, ON_HOME));
+    let objects = watch(move || list, |list| api::list_my_objects(list, 1, ON_HOME));
     view! {
         <Card
             title=title(list)

@@ -9,7 +9,7 @@ use leptos_router::components::Form;
 use crate::{
     api,
     canvas::Canvas,
-    ui::{Badge, Card, Choice, Empty, Field, Notice, Page, Pager, Table, Tone, grouped, loaded},
+    ui::{Badge, Card, Choice, Empty, Field, Notice, Page, Pager, Table, Tone, grouped, load, loaded},
     urls::{self, Here},
 };
 
@@ -34,8 +34,7 @@ pub fn SqlPage() -> impl IntoView {
         };
         CatalogRequest { request, connection: Some(connection.get()) }
     };
-    let (analysis, connections) =
-        (Resource::new(question, api::analyse_sql), Resource::new(|| (), |()| api::list_connections()));
+    let (analysis, connections) = (load(question, api::analyse_sql), load(|| (), |()| api::list_connections()));
     let dialects: Vec<_> =
         Dialect::ALL.iter().map(|dialect| (dialect.name().to_owned(), dialect.label().to_owned())).collect();
     let choose_connection = move |all: Vec<catchment_model::connection::ConnectionSummary>| {

@@ -7,7 +7,7 @@ use leptos::prelude::*;
 
 use crate::{
     api,
-    ui::{Card, Empty, Notice, Picker, Results, Tone, capitalised, loaded},
+    ui::{Card, Empty, Notice, Picker, Results, Tone, capitalised, load, loaded},
     urls::Here,
 };
 
@@ -28,7 +28,7 @@ pub fn StampedRows(flow: Memo<String>) -> impl IntoView {
         let result = QueryResult { rows: shown.rows, report: Report::default() };
         view! { {path}<Results result links action=picker /> }.into_any()
     };
-    let rows = Resource::new(move || (flow.get(), table.get()), |(flow, table)| api::read_flow_rows(flow, table));
+    let rows = load(move || (flow.get(), table.get()), |(flow, table)| api::read_flow_rows(flow, table));
     view! { <div class="flex flex-col gap-4 p-4 md:p-6">{loaded(rows, show)}</div> }
 }
 

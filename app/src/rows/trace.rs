@@ -8,7 +8,7 @@ use leptos::prelude::*;
 use crate::{
     api,
     canvas::Canvas,
-    ui::{Results, loaded},
+    ui::{Results, load, loaded},
     urls::{self, Here},
 };
 
@@ -31,7 +31,7 @@ pub fn Sample(reference: Memo<String>) -> impl IntoView {
         let subject = Subject::Row { table: reference.get(), id: chosen.get() };
         (!chosen.read().is_empty()).then(|| view! { <section aria-label="Trace" class="card flex flex-col overflow-hidden"><Canvas subject /></section> })
     };
-    view! { <div class="flex flex-col gap-4 p-4 md:p-6">{trace}{loaded(Resource::new(move || reference.get(), api::sample), show)}</div> }
+    view! { <div class="flex flex-col gap-4 p-4 md:p-6">{trace}{loaded(load(move || reference.get(), api::sample), show)}</div> }
 }
 
 /// The result of a statement that gives properties and their values.
@@ -41,7 +41,7 @@ pub fn Properties(request: QueryRequest) -> impl IntoView {
         let [name, value] = [0, 1].map(|place| row[place].unwrap_or_default().to_owned());
         view! { <dt class="text-xs text-muted">{name}</dt><dd class="mb-1 font-mono text-xs wrap-anywhere">{value}</dd> }
     };
-    loaded(Resource::new(move || request.clone(), api::query), move |result: QueryResult| {
+    loaded(load(move || request.clone(), api::query), move |result: QueryResult| {
         view! { <dl>{result.rows.values.iter().map(property).collect_view()}</dl> }
     })
 }

@@ -8,7 +8,7 @@ use leptos::{ev::SubmitEvent, prelude::*, task::spawn_local};
 use crate::{
     api,
     shell::visit,
-    ui::{Choice, Icon, Task, TextField, loaded},
+    ui::{Choice, Icon, Task, TextField, load, loaded},
     urls::{self, Here},
 };
 
@@ -81,7 +81,7 @@ pub fn Editor(
             connection.set(all.first().map_or_default(|first| first.name.clone()));
             view! { <Choice label="Kept on" value=connection options=all.into_iter().map(|one| (one.name.clone(), one.name)).collect() /> }
         };
-        view! { <TextField label="Name" value=name required=true /> {loaded(Resource::new(|| (), |()| api::list_queryable()), choose)} }
+        view! { <TextField label="Name" value=name required=true /> {loaded(load(|| (), |()| api::list_queryable()), choose)} }
     });
     let runs = summary.map(|summary| {
         let (reference, saved) = (StoredValue::new(summary.link.reference.to_string()), StoredValue::new(saved));

@@ -28,7 +28,6 @@ pub fn ScriptCards(reference: String, is_flow: bool) -> impl IntoView {
     let version = here.parsed("version");
     let asked = move || ScriptQuery { reference: reference.get_value(), version: version.get() };
     let script = watch(asked, api::read_script);
-    // Beside the script and not within it: a page cannot be hydrated if its resources are nested three deep.
     let graph = is_flow.then(|| {
         let subject = Signal::derive(move || Subject::Flow(asked()));
         view! { <section aria-label="Graph" class="card flex flex-col overflow-hidden *:min-h-96"><Canvas subject /></section> }

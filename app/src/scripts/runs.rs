@@ -7,7 +7,7 @@ use leptos::prelude::*;
 
 use crate::{
     api,
-    ui::{Badge, Card, Empty, NodeName, Notice, Pager, Time, Tone, capitalised, counted, loaded, poll, span},
+    ui::{Badge, Card, Empty, NodeName, Notice, Pager, Time, Tone, capitalised, counted, load, loaded, poll, span},
     urls::Here,
 };
 
@@ -16,9 +16,9 @@ const RUNS_A_PAGE: u32 = 10;
 #[component]
 pub fn Runs(script: String, started: RwSignal<u32>) -> impl IntoView {
     let offset = Here::new().parsed("runs");
-    let runs = Resource::new(
-        move || (offset.get(), started.get()),
-        move |(offset, _)| api::list_script_runs(script.clone(), PageQuery { offset, limit: Some(RUNS_A_PAGE) }),
+    let runs = load(
+        move || (script.clone(), offset.get(), started.get()),
+        |(script, offset, _)| api::list_script_runs(script, PageQuery { offset, limit: Some(RUNS_A_PAGE) }),
     );
     let again = move || {
         started.try_update(|count| *count += 1);

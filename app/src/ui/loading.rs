@@ -5,11 +5,11 @@ use icondata_lu::LuSearchX;
 use leptos::prelude::*;
 use leptos_meta::Title;
 
-use super::{Empty, Notice, Tone, capitalised};
-use crate::api::{Answer, Failure};
+use super::{Empty, Loading, Notice, Tone, capitalised};
+use crate::api::Failure;
 
 /// Shows an answer once it has come, or why it did not. While the next one loads, the last stays in view.
-pub fn loaded<T, V>(answer: Resource<Answer<T>>, show: impl Fn(T) -> V + Clone + Send + Sync + 'static) -> AnyView
+pub fn loaded<T, V>(answer: Loading<T>, show: impl Fn(T) -> V + Clone + Send + Sync + 'static) -> AnyView
 where
     T: Clone + Send + Sync + 'static,
     V: IntoView + 'static,
@@ -24,7 +24,7 @@ where
 }
 
 /// For a part of a page that says nothing unless it has an answer. The page's main part tells of any failure.
-pub fn if_loaded<T, V>(answer: Resource<Answer<T>>, show: impl Fn(T) -> V + Clone + Send + Sync + 'static) -> AnyView
+pub fn if_loaded<T, V>(answer: Loading<T>, show: impl Fn(T) -> V + Clone + Send + Sync + 'static) -> AnyView
 where
     T: Clone + Send + Sync + 'static,
     V: IntoView + 'static,

@@ -1,5 +1,6 @@
 //! The small set of components that every page is made of.
 
+mod asking;
 mod calls;
 mod dialog;
 mod files;
@@ -15,11 +16,11 @@ mod navigation;
 mod results;
 mod sql;
 mod task;
-
 mod time;
 mod toast;
 mod troubles;
 
+pub use asking::{Loading, load, provide_answers, watch};
 pub use calls::CallLine;
 pub use catchment_model::{capitalised, counted, grouped, shortened};
 pub use dialog::{DeleteButton, Dialog};
@@ -35,7 +36,7 @@ pub use names::{Borrowed, NodeName, whereabouts};
 pub use navigation::{Pager, Picker, Segments, Tabs, any_of};
 pub use results::Results;
 pub use sql::{Sql, SqlEditor};
-pub use task::{Changes, Task, poll, watch};
+pub use task::{Task, poll};
 pub use time::{Time, ago, exact, span};
 pub use toast::{CopyButton, Toasts};
 pub use troubles::{TroubleBadge, TroubleLine, trouble_glyph};

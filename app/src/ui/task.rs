@@ -3,28 +3,9 @@
 use std::time::Duration;
 
 use leptos::{prelude::*, task::spawn_local};
-use serde::{Serialize, de::DeserializeOwned};
 
-use super::{Notice, Toasts, Tone, describe};
+use super::{Notice, Toasts, Tone, asking::Changes, describe};
 use crate::api::{Answer, Failure};
-
-/// Counts the changes made from this browser tab.
-#[derive(Clone, Copy, Default)]
-pub struct Changes(RwSignal<u32>);
-
-/// A resource that is loaded again whenever its query changes, or a [`Task`] succeeds.
-pub fn watch<Q, T, F>(
-    query: impl Fn() -> Q + Send + Sync + 'static,
-    ask: impl Fn(Q) -> F + Send + Sync + 'static,
-) -> Resource<Answer<T>>
-where
-    Q: Clone + PartialEq + Send + Sync + 'static,
-    T: Serialize + DeserializeOwned + Send + Sync + 'static,
-    F: Future<Output = Answer<T>> + Send + 'static,
-{
-    let changes = expect_context::<Changes>();
-    Resource::new(move || (query(), changes.0.get()), move |(query, _)| ask(query))
-}
 
 /// Counts up now and then, for as long as something is under way. What depends on the count is so loaded again.
 pub fn poll(looks: RwSignal<u32>, is_under_way: impl Fn() -> bool + 'static) {

@@ -26,6 +26,7 @@ mod odd;
 mod operations;
 mod outside;
 mod ownership;
+mod pages;
 mod properties;
 mod reach;
 mod reading;

@@ -13,7 +13,7 @@ use leptos::prelude::*;
 use crate::{
     api,
     canvas::Board,
-    ui::{NodeName, grouped, loaded},
+    ui::{NodeName, grouped, load, loaded},
     urls,
 };
 
@@ -94,7 +94,7 @@ pub fn Hub(board: Board, diagram: Arc<Diagram>, hub: Text, column: Option<Text>,
                         here.replace(&[("among", &event.target().value())]);
                     }
                 />
-                {loaded(Resource::new(query, api::list_neighbours), page)}
+                {loaded(load(query, api::list_neighbours), page)}
     </div>
     }
     .into_any()

@@ -12,7 +12,7 @@ use super::{Section, sql_section};
 use crate::{
     api,
     canvas::Board,
-    ui::{NodeName, Time, TroubleLine, grouped, loaded, summary},
+    ui::{NodeName, Time, TroubleLine, grouped, load, loaded, summary},
     urls,
 };
 
@@ -23,7 +23,7 @@ pub fn summary_of(board: Board, card: &Card) -> Option<AnyView> {
     urls::page_of(&card.key)?;
     let query = board.about(&card.key);
     Some(loaded(
-        Resource::new(move || query.clone(), api::summarise),
+        load(move || query.clone(), api::summarise),
         |Summary { description, owners, last_written, troubles, .. }| {
             let written = last_written.map(|written| {
                 let by = written.by.map(|link| view! { " by " <NodeName link bare=true /> });
@@ -50,7 +50,7 @@ pub fn inside(board: Board, card: &Card) -> AnyView {
         return view! { <Columns board dataset columns=drawn.collect() /> }.into_any();
     }
     let query = board.about(&dataset);
-    loaded(Resource::new(move || query.clone(), api::read_contents), move |contents: Contents| {
+    loaded(load(move || query.clone(), api::read_contents), move |contents: Contents| {
         let sql = sql_section(&contents);
         view! { <Columns board dataset=dataset.clone() columns=contents.columns /> {sql} }
     })

@@ -10,7 +10,7 @@ use super::{Section, sql_section};
 use crate::{
     api,
     canvas::Board,
-    ui::{Badge, Notice, Time, Tone, counted, loaded, shortened},
+    ui::{Badge, Notice, Time, Tone, counted, load, loaded, shortened},
     urls,
 };
 
@@ -45,7 +45,7 @@ pub fn body(board: Board, diagram: &Diagram, wire: &Wire) -> impl IntoView + use
         wire.claims.first().map(|claim| claim.authorship.writer_node().unwrap_or(&diagram.cards[wire.target.card].key));
     let sql = writer.filter(|reference| urls::page_of(reference).is_some()).map(|reference| {
         let query = board.about(reference);
-        loaded(Resource::new(move || query.clone(), api::read_contents), |contents| sql_section(&contents))
+        loaded(load(move || query.clone(), api::read_contents), |contents| sql_section(&contents))
     });
     let claims = wire.claims.iter().cloned().map(claim).collect_view();
     view! {

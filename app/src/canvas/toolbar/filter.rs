@@ -7,8 +7,8 @@ use icondata_lu::LuListFilter;
 use leptos::prelude::*;
 
 use crate::{
-    api,
-    ui::{Picker, Popover, Segments, any_of, capitalised, loaded},
+    api::{self, Answer},
+    ui::{Picker, Popover, Segments, any_of, capitalised, load, loaded},
     urls::Here,
 };
 
@@ -27,20 +27,7 @@ pub fn FilterMenu() -> impl IntoView {
             move || if count.get() == 0 { "Filter".to_owned() } else { format!("Filter ({})", count.get()) },
         );
     let form = move |_| {
-        let owners = LabelsQuery { kind: LabelKind::Owner, offset: None, limit: Some(PAGE_ITEMS) };
-        let choices = Resource::new(
-            || (),
-            move |()| {
-                let owners = owners.clone();
-                async {
-                    let connections = api::list_connection_names().await?;
-                    Ok((
-                        connections,
-                        Vec::from_iter(api::list_labels(owners).await?.labels.into_iter().map(|one| one.name)),
-                    ))
-                }
-            },
-        );
+        let choices = load(|| (), |()| connections_and_owners());
         let kinds = KINDS.map(|kind| (<&str>::from(kind).to_owned(), capitalised(&kind.label())));
         let kinds = any_of([""; 0]).into_iter().chain(kinds).collect();
         let named = |(connections, owners): (Vec<String>, Vec<String>)| {
@@ -62,4 +49,10 @@ pub fn FilterMenu() -> impl IntoView {
         .into_any()
     };
     view! { <Popover glyph=LuListFilter title is_set=Signal::derive(move || count.get() > 0) content=form /> }
+}
+
+async fn connections_and_owners() -> Answer<(Vec<String>, Vec<String>)> {
+    let owners =
+        api::list_labels(LabelsQuery { kind: LabelKind::Owner, offset: None, limit: Some(PAGE_ITEMS) }).await?;
+    Ok((api::list_connection_names().await?, owners.labels.into_iter().map(|owner| owner.name).collect()))
 }

@@ -7,7 +7,9 @@ use leptos::prelude::*;
 use super::{Editing, dialog, list_cell, name_cell, new_button};
 use crate::{
     api,
-    ui::{Card, Checkbox, DeleteButton, Dialog, NamesField, Table, Task, TextField, counted, loaded, trimmed, watch},
+    ui::{
+        Card, Checkbox, DeleteButton, Dialog, NamesField, Table, Task, TextField, counted, load, loaded, trimmed, watch,
+    },
 };
 
 const ACTIONS: [(Action, &str); 6] = [
@@ -100,7 +102,7 @@ fn PersonaDialog(name: String, persona: Persona, editing: Editing<Persona>) -> i
             </fieldset>
             <section aria-label="What this persona sees" class="rounded-md bg-page p-3">
                 <h3 class="mb-1 font-medium">"What does this persona see?"</h3>
-                {loaded(Resource::new(rights, api::preview_persona), sight)}
+                {loaded(load(rights, api::preview_persona), sight)}
             </section>
         </Dialog>
     }

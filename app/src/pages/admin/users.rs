@@ -8,7 +8,7 @@ use super::{Editing, dialog, list_cell, name_cell, new_button};
 use crate::{
     api,
     pages::account::Tokens,
-    ui::{Card, Choice, DeleteButton, Dialog, NamesField, Table, Task, TextField, loaded, trimmed, watch},
+    ui::{Card, Choice, DeleteButton, Dialog, NamesField, Table, Task, TextField, load, loaded, trimmed, watch},
     urls::Here,
 };
 
@@ -107,7 +107,7 @@ fn UserDialog(name: String, settings: UserSettings, editing: Editing<UserSetting
 
 #[component]
 pub fn PersonaChoice(value: RwSignal<String>) -> impl IntoView {
-    loaded(Resource::new(|| (), |()| api::list_personas()), move |personas| {
+    loaded(load(|| (), |()| api::list_personas()), move |personas| {
         let options = [(String::new(), "None".to_owned())]
             .into_iter()
             .chain(personas.into_keys().map(|name| (name.clone(), name)))

@@ -7,7 +7,7 @@ use leptos::prelude::*;
 use crate::{
     api,
     changes::{ChangeList, Older},
-    ui::{Card, loaded},
+    ui::{Card, load, loaded},
     urls::Here,
 };
 
@@ -24,5 +24,5 @@ pub fn HistoryCard(subject: NodeLink) -> impl IntoView {
             <Older next />
         }
     };
-    view! { <Card title="History">{loaded(Resource::new(query, api::read_history), page)}</Card> }
+    view! { <Card title="History">{loaded(load(query, api::read_history), page)}</Card> }
 }

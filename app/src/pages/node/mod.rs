@@ -9,7 +9,7 @@ mod overview;
 mod runs;
 mod side;
 
-use catchment_model::{Timestamp, diagram::Subject, record::FetchQuery};
+use catchment_model::{Result, Timestamp, diagram::Subject, record::FetchQuery};
 use leptos::prelude::*;
 
 use self::{header::Header, overview::Overview};
@@ -34,13 +34,8 @@ pub fn NodePage() -> impl IntoView {
         as_of: as_of.get().filter(|_| tab.read().is_empty()),
         depth: None,
     };
-    let fetch = move |query| {
-        let is_readable = untrack(|| here.value::<Timestamp>("as_of"));
-        async move {
-            is_readable.map_err(Failure)?;
-            api::fetch(query).await
-        }
-    };
+    let checked_query = move || here.value::<Timestamp>("as_of").map(|_| query());
+    let fetch = |query: Result<FetchQuery>| async { api::fetch(query.map_err(Failure)?).await };
     let content = move || match tab.read().as_str() {
         "lineage" => {
             let is_flow = Memo::new(move |_| reference.read().starts_with("mcp:flow:"));
@@ -49,7 +44,7 @@ pub fn NodePage() -> impl IntoView {
         }
         "impact" => view! { <NodeImpact reference /> }.into_any(),
         "rows" => view! { <Sample reference /> }.into_any(),
-        _ => loaded(watch(query, fetch), move |record| {
+        _ => loaded(watch(checked_query, fetch), move |record| {
             let as_of = as_of.get();
             view! { <OnlyReading is_on=as_of.is_some()><Overview record as_of /></OnlyReading> }
         }),

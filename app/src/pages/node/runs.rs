@@ -7,7 +7,9 @@ use leptos::prelude::*;
 
 use crate::{
     api,
-    ui::{Badge, Card, CopyButton, Empty, NodeName, Pager, Table, Time, Tone, capitalised, counted, loaded, span},
+    ui::{
+        Badge, Card, CopyButton, Empty, NodeName, Pager, Table, Time, Tone, capitalised, counted, load, loaded, span,
+    },
     urls::Here,
 };
 
@@ -17,7 +19,7 @@ const DATASETS_LISTED: usize = 3;
 #[component]
 pub fn RunsCard(job: String) -> impl IntoView {
     let offset = Here::new().parsed("runs");
-    let runs = Resource::new(
+    let runs = load(
         move || RunsQuery { reference: job.clone(), offset: offset.get(), limit: Some(RUNS_A_PAGE) },
         api::list_runs,
     );

@@ -7,7 +7,7 @@ use leptos::prelude::*;
 use super::Bench;
 use crate::{
     api,
-    ui::{CallLine, Card, Empty, IconButton, Time, loaded},
+    ui::{CallLine, Card, Empty, IconButton, Time, load, loaded},
     urls,
 };
 
@@ -19,7 +19,7 @@ const PATIENCE: Duration = Duration::from_secs(1);
 pub fn History(bench: Bench) -> impl IntoView {
     let (here, before) = (bench.here, bench.here.parsed("before"));
     let (is_running, looks) = (bench.call.pending(), RwSignal::new(0));
-    let calls = Resource::new(
+    let calls = load(
         move || (before.get(), is_running.get(), looks.get()),
         |(before, ..)| api::list_calls(CallsQuery { before, limit: Some(CALLS_A_PAGE) }),
     );

@@ -17,7 +17,7 @@ use self::{history::History, tables::TableBrowser};
 use crate::{
     api::{self, Answer},
     shell::may,
-    ui::{Empty, Icon, Notice, Page, Picker, Results, SqlEditor, Tone, describe, grouped, loaded},
+    ui::{Empty, Icon, Notice, Page, Picker, Results, SqlEditor, Tone, describe, grouped, load, loaded},
     urls::{self, Here},
 };
 
@@ -40,7 +40,7 @@ pub fn QueryPage() -> impl IntoView {
         true => view! { <NoConnections /> }.into_any(),
         false => view! { <Workbench connections /> }.into_any(),
     };
-    view! { <Page title="Query">{loaded(Resource::new(|| (), |()| api::list_queryable()), show)}</Page> }
+    view! { <Page title="Query">{loaded(load(|| (), |()| api::list_queryable()), show)}</Page> }
 }
 
 #[component]

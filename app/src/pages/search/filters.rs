@@ -4,7 +4,7 @@ use leptos_router::components::Form;
 
 use crate::{
     api,
-    ui::{Choice, Field, Suggestions, capitalised, list_id, loaded},
+    ui::{Choice, Field, Suggestions, capitalised, list_id, load, loaded},
     urls::{self, Here},
 };
 
@@ -40,7 +40,7 @@ pub fn Filters() -> impl IntoView {
             {kind.map(|kind| view! { <Suggestions kind /> })}
         }
     };
-    let connections = Resource::new(|| (), |()| api::list_connection_names());
+    let connections = load(|| (), |()| api::list_connection_names());
     view! {
         <Form action="/search" attr:aria-label="Filters" attr:class="card flex flex-col gap-2.5 p-4 text-xs">
             <input type="hidden" name="q" value=asked />
