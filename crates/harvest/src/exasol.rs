@@ -81,9 +81,8 @@ impl Exasol {
 
 /// The driver tells a lost session from a refused statement only in words, so any failure may pass.
 async fn in_time<T>(request: impl Future<Output = Result<T, QueryError>>) -> Result<T> {
-    let late = |_| Error::Unavailable(format!("Exasol did not answer within the limit of {} s", REMOTE_TIME.as_secs()));
     tokio::time::timeout(REMOTE_TIME, request)
         .await
-        .map_err(late)?
+        .map_err(|_| remote::too_late(REMOTE_TIME))?
         .map_err(|cause| Error::Unavailable(format!("Exasol: {cause}")))
 }

@@ -30,8 +30,7 @@ pub async fn send(request: RequestBuilder) -> Result<Reply> {
     // An address may hold a secret of its own.
     let unreachable = |error: reqwest::Error| {
         if error.is_timeout() {
-            let limit = if error.is_connect() { CONNECT_TIME } else { REMOTE_TIME };
-            return Error::Unavailable(format!("the server did not answer within the limit of {} s", limit.as_secs()));
+            return too_late(if error.is_connect() { CONNECT_TIME } else { REMOTE_TIME });
         }
         let error = error.without_url();
         let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
@@ -48,6 +47,10 @@ pub async fn send(request: RequestBuilder) -> Result<Reply> {
         }
     }
     Ok(Reply { status: reply.status(), headers: reply.headers().clone(), body })
+}
+
+pub fn too_late(limit: Duration) -> Error {
+    Error::Unavailable(format!("the server did not answer within the limit of {} s", limit.as_secs()))
 }
 
 /// Any status but a success is a failure that may pass.

@@ -1,6 +1,9 @@
 //! The tables whose stamps can be read: flows' targets, and those that an admin has adopted.
 
-use std::collections::{BTreeSet, HashSet};
+use std::{
+    collections::{BTreeSet, HashSet},
+    sync::LazyLock,
+};
 
 use catchment_catalog::{OwnRows, Viewer, fault, save_all, table};
 use catchment_model::{
@@ -102,7 +105,7 @@ impl Engine {
     /// It goes by words, not by an analysis, since a table can be named in a string or in SQL that only PostgreSQL reads.
     pub(crate) async fn pass_guards_named_in(&self, viewer: &Viewer, connection: &str, sql: &str) -> Result<()> {
         let guarded = Entity::find().filter(Column::Guards.ne("[]")).all(self.catalog.reader()).await;
-        let named: HashSet<String> = words(sql).collect();
+        let named = LazyLock::new(|| HashSet::<String>::from_iter(words(sql)));
         for row in guarded.map_err(fault::store)? {
             if let Some(table) = dataset_of(&row.dataset).filter(|table| table.connection == connection)
                 && words(&row.name).next().is_some_and(|name| named.contains(&name))
