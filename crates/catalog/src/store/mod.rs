@@ -32,8 +32,12 @@ pub const OPEN: i64 = i64::MAX;
 pub const ROWS_A_PAGE: usize = 5_000;
 const READERS: u32 = 8;
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
-/// In KiB, as SQLite takes it. The writer touches many indexes in each commit.
-const WRITER_CACHE: &str = "-65536";
+/// In KiB, as SQLite takes it. Most commits look through all of it, so more would slow the small ones.
+const WRITER_CACHE: &str = "-16384";
+/// A large commit may outgrow the cache by this much before it writes pages that it might have to write again.
+const SPILL_PAGES: &str = "16384";
+/// A PostgreSQL connection that was in use this recently is not first asked whether it is alive.
+const TRUSTED_IDLENESS: Duration = Duration::from_millis(100);
 /// A commit checkpoints only if the log has grown this long between the checkpoints that are made beside it.
 const CHECKPOINT_PAGES: &str = "25000";
 /// Any number that no other user of the database takes as an advisory lock.
@@ -208,12 +212,19 @@ fn create_privately(file: &std::path::Path) {
 
 async fn connect(engine: &Engine, is_writer: bool) -> Result<DatabaseConnection, DbErr> {
     let mut options = match engine {
-        Engine::Postgres(url) => ConnectOptions::new(url).acquire_timeout(CONNECT_TIME).clone(),
+        Engine::Postgres(url) => ConnectOptions::new(url)
+            .acquire_timeout(CONNECT_TIME)
+            .test_before_acquire_if_idle_for(TRUSTED_IDLENESS)
+            .clone(),
         Engine::Sqlite(path) => {
             let path = path.clone();
             let mut options = ConnectOptions::new("sqlite://catchment.db");
             options.test_before_acquire(false).map_sqlx_sqlite_opts(move |sqlite| {
-                let sqlite = if is_writer { sqlite.pragma("cache_size", WRITER_CACHE) } else { sqlite };
+                let sqlite = if is_writer {
+                    sqlite.pragma("cache_size", WRITER_CACHE).pragma("cache_spill", SPILL_PAGES)
+                } else {
+                    sqlite
+                };
                 sqlite
                     .filename(&path)
                     .create_if_missing(true)

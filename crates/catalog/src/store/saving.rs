@@ -86,7 +86,7 @@ impl Insert {
         self.values.len() / self.columns.len()
     }
 
-    fn sql(&self, source: &str) -> String {
+    fn sql(&self, verb: &str, source: &str) -> String {
         let quoted = |names: &[&str]| format!("\"{}\"", names.join("\", \""));
         let on_conflict = self.key.as_ref().map(|key| {
             let others = self.columns.iter().filter(|column| !key.contains(column));
@@ -96,7 +96,7 @@ impl Insert {
             format!(" ON CONFLICT ({}) DO {action}", quoted(key))
         });
         format!(
-            "INSERT INTO \"{}\" ({}) SELECT * FROM {source}{}",
+            "{verb} INTO \"{}\" ({}) SELECT * FROM {source}{}",
             self.table,
             quoted(&self.columns),
             on_conflict.unwrap_or_default()
@@ -105,11 +105,12 @@ impl Insert {
 }
 
 /// The statement has room for a power of four rows. Those past the count are left unbound, and are never read.
+/// A failure undoes the whole transaction, so SQLite need not copy each page to undo the statement alone.
 fn for_sqlite(insert: Insert) -> Statement {
     let room = 4_usize.pow(insert.rows().next_power_of_two().ilog2().div_ceil(2));
     let places = format!("({}?),", "?,".repeat(insert.columns.len() - 1)).repeat(room);
     let source = format!("(VALUES {}) LIMIT (SELECT count FROM given)", places.trim_end_matches(','));
-    let sql = format!("WITH given (count) AS (SELECT ?) {}", insert.sql(&source));
+    let sql = format!("WITH given (count) AS (SELECT ?) {}", insert.sql("INSERT OR ROLLBACK", &source));
     let count = Value::from(insert.rows() as i64);
     Statement::from_sql_and_values(DbBackend::Sqlite, sql, [count].into_iter().chain(insert.values))
 }
@@ -126,7 +127,7 @@ fn for_postgres(inserts: &mut impl Iterator<Item = Insert>) -> Option<Statement>
             format!("${}::text::{}[]", arrays.len(), type_of(&insert.values[place]))
         });
         let source = format!("unnest({})", Vec::from_iter(places).join(", "));
-        parts.push(format!("part{} AS ({})", parts.len(), insert.sql(&source)));
+        parts.push(format!("part{} AS ({})", parts.len(), insert.sql("INSERT", &source)));
         rows += insert.rows();
     }
     let sql = format!("WITH {} SELECT", parts.join(", "));
