@@ -164,6 +164,33 @@ fn an_owner_hears_of_trouble_upstream_of_what_they_own() {
 }
 
 #[test]
+fn an_alert_reaches_as_far_upstream_as_the_limit() {
+    let server = Server::with_database();
+    let feed = |sink: &str, thousands: std::ops::Range<usize>| {
+        let inputs = |part| Value::from_iter((0..1_000).map(|n| dataset(&format!("s{part}_{n}"))));
+        let job = |part| run(&format!("j{part}"), "1", "COMPLETE", 1).with("/inputs", inputs(part)).writes(&[sink]);
+        server.emit_all(thousands.map(job));
+    };
+    server.emit_all([
+        owned(made("board", &["near"], 1), "finance"),
+        made("near", &["middle"], 1),
+        made("middle", &["far"], 1),
+    ]);
+    let (_mock, inbox) = webhook(&server, json!({ "kind": "alerts", "persona": "admin", "owner": "finance" }));
+    let heard_of = |why: &str| {
+        ["near", "far"].iter().for_each(|name| server.curate(&table(name), "deprecation", json!(why)));
+        server.await_delivery("hook");
+        let messages = std::mem::take(&mut inbox.lock().unwrap().messages);
+        Vec::from_iter(messages.iter().map(|message| message["alert"]["node"]["name"].as_str().unwrap().to_owned()))
+    };
+    let thousands = catchment_model::limits::DOWNSTREAM_NODES / 1_000;
+    feed("near", 0..thousands - 1);
+    assert_eq!(heard_of("Just within."), ["near", "far"]);
+    feed("near", thousands..thousands * 3 / 2);
+    assert_eq!(heard_of("Well past."), ["near"]);
+}
+
+#[test]
 fn the_mart_is_exported_for_any_version() {
     let server = Server::with_database();
     server.harvest_files("v1", &[TABLES, PAID]).ok();

@@ -61,3 +61,14 @@ fn a_landing_that_is_too_large_is_refused() {
     let landing = json!({ "connection": "wh", "source": "a", "table": "b", "file": file["reference"] });
     assert!(wh.post("/api/v1/landings", landing).problem(413).contains("128 MiB"));
 }
+
+#[test]
+fn a_large_files_page_previews_it_only_when_asked() {
+    let wh = capped(&[]);
+    for (bytes, waits) in [(QUICK_PREVIEW_BYTES, false), (QUICK_PREVIEW_BYTES * 2, true)] {
+        let path = format!("/api/v1/files?connection=wh&name={bytes}.csv");
+        let file = wh.send("POST", &path, &[], &b"1\n".repeat(bytes as usize / 2)).ok();
+        let page = wh.get("/node", &[("ref", file["reference"].as_str().unwrap())]).body;
+        assert_eq!([page.contains("Read the whole file"), page.contains("Reading the file")], [waits, !waits]);
+    }
+}
