@@ -22,6 +22,8 @@ from harness import Client, server
 from questions import questions, timed
 
 BATCH, CLIENTS, SECONDS = 500, 16, 5
+# For so long after a search, a batch also waits for the search index.
+SEARCHING_SECONDS = 10
 UNDER_LOAD = ["dataset page", "search", "triplet", "history", "column trace", "walk"]
 HEAVY_QUERY = "SELECT count(DISTINCT md) FROM (SELECT value * 7919 % 1000003 AS md FROM generate_series(1, 100000000))"
 
@@ -145,8 +147,10 @@ def measure(binary: str, generator: str, size: int, postgres: str, store: str) -
         with server(binary, data, options, admin.token) as admin:
             print(f"  restarted: ready in {time.perf_counter() - started:.1f} s, in {admin.megabytes():,.0f} MB")
             read(binary, admin, datasets, fresh)
-            admin.call("GET", "/api/v1/search?q=x+owner:me")
-            print(f"  batches: {load(admin, (as_new(event, 'bare') for event in fresh)):,.0f} events/s")
+            for mark, pause in [("searched", 0), ("unsearched", SEARCHING_SECONDS)]:
+                admin.call("GET", "/api/v1/search?q=x+owner:me")
+                time.sleep(pause)
+                print(f"  batches, {mark}: {load(admin, (as_new(event, mark) for event in fresh)):,.0f} events/s")
             admin.call("GET", "/api/v1/search?q=x+owner:me")
             theirs, ours = insert_singly(database, fresh[-1]), emit_singly(admin, fresh, Path(data))
             print(f"  one a request, {CLIENTS} clients: {ours:,.0f} events/s; PostgreSQL inserts {theirs:,.0f}")

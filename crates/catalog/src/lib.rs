@@ -121,7 +121,7 @@ impl Catalog {
                 tokio::time::sleep(PAUSE).await;
                 let last_change = self.memory.read().last_change;
                 if std::mem::replace(&mut seen, last_change) == last_change || derived_at.elapsed() > LONGEST_LAG {
-                    let _ = (self.fresh_index().await, self.refresh_labels().await);
+                    let _ = (self.refresh_index().await, self.refresh_labels().await);
                     derived_at = Instant::now();
                 }
             }

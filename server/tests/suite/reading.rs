@@ -108,6 +108,24 @@ fn search_finds_names_columns_and_descriptions_by_word_prefix_or_typo() {
 }
 
 #[test]
+fn a_search_during_a_bulk_load_finds_all_that_was_acknowledged() {
+    let server = Server::start();
+    let is_found = |name: &str| server.search(name).len() == 2;
+    std::thread::scope(|threads| {
+        let bulk = threads.spawn(|| {
+            for round in 0..6 {
+                server.emit_all((0..150).map(|n| made(&format!("bulk{round}x{n}z"), &["source"], 1)));
+                assert!(is_found(&format!("bulk{round}x149z")), "round {round}");
+            }
+        });
+        for n in (0..).take_while(|_| !bulk.is_finished()) {
+            server.emit(made(&format!("single{n}z"), &["source"], 1));
+            assert!(is_found(&format!("single{n}z")), "event {n}");
+        }
+    });
+}
+
+#[test]
 fn a_connection_lists_its_folders_and_a_folder_its_datasets() {
     let server = Server::start();
     let files: Value = ["raw/a.csv", "raw/b.csv", "top.csv"]

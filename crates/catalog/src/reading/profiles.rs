@@ -3,8 +3,9 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use catchment_graph::NodeId;
-use catchment_model::{Result, Timestamp, facts::Column, naming::column_key};
+use catchment_model::{Result, Timestamp, facts::Column, lineage::Side, naming::column_key};
 use foldhash::HashMap;
+use parking_lot::RwLock;
 use sea_orm::{ColumnTrait, Condition, ConnectionTrait, EntityTrait, QueryFilter, QuerySelect, Select};
 
 use crate::{
@@ -66,7 +67,7 @@ impl Catalog {
     /// Whole profiles, with the columns that only lineage names.
     pub(crate) async fn full_profiles(&self, nodes: &[NodeId], as_of: Option<Timestamp>) -> Result<Vec<Profile>> {
         let profiles = Profiles::of(&self.memory.read(), nodes, as_of);
-        profiles.load_full(&self.store.reader).await
+        profiles.load_full(&self.store.reader, &self.memory).await
     }
 }
 
@@ -105,8 +106,8 @@ impl Profiles {
     }
 
     /// Adds the columns that only lineage names, after those of the schema.
-    pub async fn load_full(&self, db: &impl ConnectionTrait) -> Result<Vec<Profile>> {
-        let mentioned = self.mentioned_columns(db).await?;
+    pub async fn load_full(&self, db: &impl ConnectionTrait, memory: &RwLock<Memory>) -> Result<Vec<Profile>> {
+        let mentioned = self.mentioned_columns(db, memory).await?;
         let mut profiles = self.load(db).await?;
         for (profile, (_, names)) in profiles.iter_mut().zip(&self.nodes) {
             let mut spellings: Vec<&String> = names.iter().filter_map(|name| mentioned.get(name)).flatten().collect();
@@ -124,11 +125,16 @@ impl Profiles {
         Ok(profiles)
     }
 
-    async fn mentioned_columns(&self, db: &impl ConnectionTrait) -> Result<HashMap<i32, Vec<String>>> {
+    async fn mentioned_columns(
+        &self,
+        db: &impl ConnectionTrait,
+        memory: &RwLock<Memory>,
+    ) -> Result<HashMap<i32, Vec<String>>> {
         use column_edge::Column::{Began, Ended, Source, SourceColumn, Target, TargetColumn};
         let mut mentioned: HashMap<i32, Vec<String>> = HashMap::default();
-        for (node, column) in [(Target, TargetColumn), (Source, SourceColumn)] {
-            for chunk in self.names().chunks(KEYS_A_QUERY) {
+        for (side, node, column) in [(Side::Upstream, Target, TargetColumn), (Side::Downstream, Source, SourceColumn)] {
+            let names = self.names_with_column_edges(&memory.read(), side);
+            for chunk in names.chunks(KEYS_A_QUERY) {
                 let rows = column_edge::Entity::find()
                     .select_only()
                     .columns([node, column])
@@ -143,6 +149,13 @@ impl Profiles {
             }
         }
         Ok(mentioned)
+    }
+
+    /// Memory knows this only of the present.
+    fn names_with_column_edges(&self, memory: &Memory, side: Side) -> Vec<i32> {
+        let has_any =
+            |name: NodeId| memory.has(name) && memory.graph.edges(name, side).any(|(_, claim)| claim.has_columns);
+        self.names().into_iter().filter(|&name| self.as_of.is_some() || has_any(name.into())).collect()
     }
 
     fn names(&self) -> Vec<i32> {

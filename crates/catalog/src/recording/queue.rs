@@ -15,6 +15,8 @@ use crate::{Catalog, Viewer, fault};
 
 /// Larger commits gain little, and keep readers waiting while memory is brought up to date.
 const OBSERVATIONS_A_COMMIT: usize = 2_000;
+/// So many take long enough to commit that indexing them at once adds only a part.
+const BULK: usize = 100;
 
 #[derive(Default)]
 pub struct Queue(Mutex<Line>);
@@ -59,7 +61,7 @@ impl Catalog {
 
     async fn serve_line(&self) {
         while self.queue.goes_on() {
-            let (mut replies, mut size) = (Vec::new(), 0);
+            let (mut replies, mut size, is_bulk) = (Vec::new(), 0, self.queue.observations() >= BULK);
             // Each is taken only when its turn comes, so that those who arrive while the commit begins are in it too.
             let requests = from_fn(|| {
                 let Request { viewer, observations, reply } = self.queue.next_if(size < OBSERVATIONS_A_COMMIT)?;
@@ -68,7 +70,12 @@ impl Catalog {
                 Some(repeat(viewer).zip(observations))
             });
             let mut observations = requests.fuse().flatten();
-            let committing = async { self.begin().await?.record(&mut observations, None).await };
+            let committing = async {
+                let commit = self.begin().await?;
+                let (moment, before) = (commit.moment, commit.head.last_change);
+                let recording = commit.record(&mut observations, None);
+                if is_bulk { self.indexing_at_once(moment, before, recording).await } else { recording.await }
+            };
             let committed = AssertUnwindSafe(committing).catch_unwind().await;
             let committed = committed.unwrap_or_else(|_| Err(fault::internal("recording panicked")));
             // If the commit could not begin, those who waited for it are told why.
@@ -84,6 +91,10 @@ impl Catalog {
 impl Queue {
     pub fn length(&self) -> usize {
         self.0.lock().waiting.len()
+    }
+
+    fn observations(&self) -> usize {
+        self.0.lock().waiting.iter().map(|request| request.observations.len()).sum()
     }
 
     fn goes_on(&self) -> bool {

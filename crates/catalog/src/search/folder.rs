@@ -30,8 +30,11 @@ impl Folder {
 
 impl Directory for Folder {
     fn open_write(&self, path: &Path) -> Result<WritePtr, OpenWriteError> {
-        let file = File::create_new(self.root.join(path));
-        Ok(BufWriter::new(Box::new(Unsynced(file.map_err(|cause| OpenWriteError::wrap_io_error(cause, path.into()))?))))
+        let file = File::create_new(self.root.join(path)).map_err(|cause| match cause.kind() {
+            io::ErrorKind::AlreadyExists => OpenWriteError::FileAlreadyExists(path.into()),
+            _ => OpenWriteError::wrap_io_error(cause, path.into()),
+        })?;
+        Ok(BufWriter::new(Box::new(Unsynced(file))))
     }
 
     fn atomic_write(&self, path: &Path, data: &[u8]) -> io::Result<()> {

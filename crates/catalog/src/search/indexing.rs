@@ -1,17 +1,25 @@
 //! Keeps the search index level with the change log.
 
-use std::{collections::BTreeSet, path::PathBuf, sync::Arc};
+use std::{
+    collections::BTreeSet,
+    path::PathBuf,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use catchment_graph::NodeId;
-use catchment_model::Result;
+use catchment_model::{Result, Timestamp};
+use parking_lot::RwLock;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QuerySelect};
 use tokio::sync::Mutex;
 
-use super::index::{Called, Index};
+use super::{fields::Called, index::Index};
 use crate::{Catalog, fault, profile::Profile, store::tables::change};
 
 const CHANGES_A_READ: i64 = 50_000;
 const NODES_A_STEP: usize = 1_000;
+/// Someone who searched this recently is likely to search again.
+const SEARCHING: Duration = Duration::from_secs(10);
 
 /// The index, and the change that it has reached.
 type Opened = (Arc<Index>, i64);
@@ -19,27 +27,80 @@ type Opened = (Arc<Index>, i64);
 pub struct Search {
     directory: PathBuf,
     /// The index is opened on first use, as only a server may write to it.
-    state: Arc<Mutex<Option<Opened>>>,
+    opened: RwLock<Option<Opened>>,
+    updating: Arc<Mutex<()>>,
+    searched_at: RwLock<Option<Instant>>,
+    /// The moment of a commit that will not be acknowledged before it is indexed, and the last change before it.
+    unacknowledged: RwLock<Option<(Timestamp, i64)>>,
 }
 
 impl Search {
     pub fn new(directory: PathBuf) -> Self {
-        Self { directory, state: Arc::default() }
+        Self {
+            directory,
+            opened: RwLock::default(),
+            updating: Arc::default(),
+            searched_at: RwLock::default(),
+            unacknowledged: RwLock::default(),
+        }
+    }
+
+    fn reaching(&self, change: i64) -> Option<Arc<Index>> {
+        self.opened.read().as_ref().filter(|(_, reached)| *reached >= change).map(|(index, _)| index.clone())
     }
 }
 
 impl Catalog {
     /// The index, holding every change that was acknowledged before this call.
-    pub(crate) async fn fresh_index(&self) -> Result<Arc<Index>> {
-        let wanted = self.memory.read().last_change;
-        let mut state = self.search.state.clone().lock_owned().await;
-        if let Some((index, _)) = state.as_ref().filter(|(_, reached)| *reached >= wanted) {
-            return Ok(index.clone());
+    pub(super) async fn index_to_search(&self) -> Result<Arc<Index>> {
+        *self.search.searched_at.write() = Some(Instant::now());
+        let wanted = {
+            let memory = self.memory.read();
+            let unacknowledged = self.search.unacknowledged.read().filter(|&(moment, _)| moment == memory.moment);
+            unacknowledged.map_or(memory.last_change, |(_, before)| before)
+        };
+        self.index_reaching(wanted).await
+    }
+
+    pub(crate) async fn refresh_index(&self) -> Result<()> {
+        self.index_reaching(self.last_change()).await.map(drop)
+    }
+
+    /// While people are searching, has a bulk load wait for the index, so that they need not.
+    /// `finishing` makes the commit of this moment, which follows the change `before`.
+    pub(crate) async fn indexing_at_once<T>(
+        &self,
+        moment: Timestamp,
+        before: i64,
+        finishing: impl Future<Output = T>,
+    ) -> T {
+        let is_searched = self.search.searched_at.read().is_some_and(|at| at.elapsed() < SEARCHING);
+        // Other writes wait behind this one, and must not wait for a long backlog.
+        if !is_searched || self.search.reaching(before - CHANGES_A_READ).is_none() {
+            return finishing.await;
+        }
+        *self.search.unacknowledged.write() = Some((moment, before));
+        let outcome = finishing.await;
+        // If this fails, the next search tries again and reports why.
+        let _ = self.refresh_index().await;
+        *self.search.unacknowledged.write() = None;
+        outcome
+    }
+
+    async fn index_reaching(&self, wanted: i64) -> Result<Arc<Index>> {
+        if let Some(index) = self.search.reaching(wanted) {
+            return Ok(index);
+        }
+        let turn = self.search.updating.clone().lock_owned().await;
+        if let Some(index) = self.search.reaching(wanted) {
+            return Ok(index);
         }
         // The lock goes with the work, which finishes even if this caller hangs up.
-        self.off_thread(move |catalog| {
-            let updated = tokio::runtime::Handle::current().block_on(catalog.update_index(state.take()))?;
-            Ok(state.insert(updated).0.clone())
+        self.apart(async move |catalog| {
+            let (_turn, before) = (turn, catalog.search.opened.read().clone());
+            let updated = catalog.update_index(before).await;
+            *catalog.search.opened.write() = updated.clone().ok();
+            updated.map(|(index, _)| index)
         })
         .await
     }

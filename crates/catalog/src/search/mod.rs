@@ -1,5 +1,7 @@
 //! Finds nodes by their names, columns and curation.
 
+mod contents;
+mod fields;
 mod filters;
 mod folder;
 mod index;
@@ -49,7 +51,7 @@ impl Catalog {
         if words.is_empty() && given.is_empty() {
             return Ok(Hits { empty_reason: Some("the search holds no letters or digits".into()), ..Hits::default() });
         }
-        let (index, filters) = (self.fresh_index().await?, self.filters(viewer, given).await?);
+        let (index, filters) = (self.index_to_search().await?.contents(), self.filters(viewer, given).await?);
         let (asker, asked, wanted) = (viewer.clone(), words.clone(), offset as usize + size);
         let (ranked, total) = self
             .off_thread(move |catalog| {
@@ -58,8 +60,8 @@ impl Catalog {
                     return Ok(catalog.see(&asker, as_of, |sight| sight.rank(unscored(sight), &filters, wanted)));
                 }
                 let ranked = |forgive_typos| {
-                    let matches =
-                        index.matches(&query(index.fields, &asked, forgive_typos)).map_err(fault::internal)?;
+                    let matches = query(&index, &asked, forgive_typos).and_then(|query| index.matches(&query));
+                    let matches = matches.map_err(fault::internal)?;
                     Ok(catalog.see(&asker, as_of, |sight| sight.rank(matches, &filters, wanted)))
                 };
                 // Near misses would only be noise beside real hits.
