@@ -27,6 +27,8 @@ pub struct Commit<'a> {
     /// Edges begun, ended or seen again.
     pub edges: Vec<edge::Model>,
     pub head: head::Model,
+    /// Its writer is not answered at once, so a search need not find it yet.
+    pub puts_off_acknowledging: bool,
     changes: Vec<change::Model>,
     _turn: tokio::sync::MutexGuard<'a, ()>,
 }
@@ -53,7 +55,17 @@ impl Catalog {
         self.catch_up(&txn, &head).await?;
         let moment = Timestamp::now().max(Timestamp(head.moment + 1));
         let draft = Draft::new(self.memory.clone(), moment);
-        Ok(Commit { catalog: self, txn, moment, draft, edges: Vec::new(), head, changes: Vec::new(), _turn: turn })
+        Ok(Commit {
+            catalog: self,
+            txn,
+            moment,
+            draft,
+            edges: Vec::new(),
+            head,
+            puts_off_acknowledging: false,
+            changes: Vec::new(),
+            _turn: turn,
+        })
     }
 
     /// Brings memory up to what other processes have written.
@@ -88,14 +100,17 @@ impl Catalog {
             };
             Revision::read(txn, since, take).await?;
         }
-        self.advance(revision, head)
+        self.advance(revision, head, true)
     }
 
-    fn advance(&self, revision: Revision, head: &head::Model) -> Result<()> {
+    fn advance(&self, revision: Revision, head: &head::Model, is_acknowledged: bool) -> Result<()> {
         let mut memory = self.memory.write();
         memory.apply(revision)?;
         memory.moment = Timestamp(head.moment);
         memory.last_change = head.last_change;
+        if is_acknowledged {
+            memory.last_acknowledged = head.last_change;
+        }
         Ok(())
     }
 }
@@ -159,7 +174,7 @@ impl Commit<'_> {
 
     /// Makes everything durable, then visible.
     pub async fn finish(self) -> Result<()> {
-        let Self { catalog, txn, moment, draft, edges, mut head, changes, _turn } = self;
+        let Self { catalog, txn, moment, draft, edges, mut head, puts_off_acknowledging, changes, _turn } = self;
         let first_added = draft.first_added();
         let revision = Revision { edges, ..draft.into_revision() };
         let (saves, is_revised) = rows_of(&revision, moment, first_added);
@@ -176,7 +191,7 @@ impl Commit<'_> {
         if let Some(directory) = directory {
             *catalog.directory.write() = directory;
         }
-        catalog.advance(revision, &head)
+        catalog.advance(revision, &head, !puts_off_acknowledging)
     }
 }
 

@@ -33,6 +33,8 @@ pub struct Memory {
     /// The last commit that it reflects.
     pub moment: Timestamp,
     pub last_change: i64,
+    /// The last change that a search must find. It is behind only while a bulk load waits for the search index.
+    pub last_acknowledged: i64,
     pub connections: Arc<Connections>,
     pub graph: Index<Node, Claim>,
     /// Ordered, so that a connection can be listed as it stands.

@@ -61,7 +61,8 @@ impl Catalog {
 
     async fn serve_line(&self) {
         while self.queue.goes_on() {
-            let (mut replies, mut size, is_bulk) = (Vec::new(), 0, self.queue.observations() >= BULK);
+            let (mut replies, mut size) = (Vec::new(), 0);
+            let indexes_first = self.queue.observations() >= BULK && self.is_being_searched();
             // Each is taken only when its turn comes, so that those who arrive while the commit begins are in it too.
             let requests = from_fn(|| {
                 let Request { viewer, observations, reply } = self.queue.next_if(size < OBSERVATIONS_A_COMMIT)?;
@@ -71,13 +72,15 @@ impl Catalog {
             });
             let mut observations = requests.fuse().flatten();
             let committing = async {
-                let commit = self.begin().await?;
-                let (moment, before) = (commit.moment, commit.head.last_change);
-                let recording = commit.record(&mut observations, None);
-                if is_bulk { self.indexing_at_once(moment, before, recording).await } else { recording.await }
+                let mut commit = self.begin().await?;
+                commit.puts_off_acknowledging = indexes_first;
+                commit.record(&mut observations, None).await
             };
             let committed = AssertUnwindSafe(committing).catch_unwind().await;
             let committed = committed.unwrap_or_else(|_| Err(fault::internal("recording panicked")));
+            if indexes_first {
+                self.index_and_acknowledge().await;
+            }
             // If the commit could not begin, those who waited for it are told why.
             observations.for_each(drop);
             let mut outcomes = committed.unwrap_or_else(|error| vec![Err(error); size]).into_iter();

@@ -8,7 +8,7 @@ use std::{
 };
 
 use catchment_graph::NodeId;
-use catchment_model::{Result, Timestamp};
+use catchment_model::Result;
 use parking_lot::RwLock;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QuerySelect};
 use tokio::sync::Mutex;
@@ -30,19 +30,11 @@ pub struct Search {
     opened: RwLock<Option<Opened>>,
     updating: Arc<Mutex<()>>,
     searched_at: RwLock<Option<Instant>>,
-    /// The moment of a commit that will not be acknowledged before it is indexed, and the last change before it.
-    unacknowledged: RwLock<Option<(Timestamp, i64)>>,
 }
 
 impl Search {
     pub fn new(directory: PathBuf) -> Self {
-        Self {
-            directory,
-            opened: RwLock::default(),
-            updating: Arc::default(),
-            searched_at: RwLock::default(),
-            unacknowledged: RwLock::default(),
-        }
+        Self { directory, opened: RwLock::default(), updating: Arc::default(), searched_at: RwLock::default() }
     }
 
     fn reaching(&self, change: i64) -> Option<Arc<Index>> {
@@ -54,11 +46,7 @@ impl Catalog {
     /// The index, holding every change that was acknowledged before this call.
     pub(super) async fn index_to_search(&self) -> Result<Arc<Index>> {
         *self.search.searched_at.write() = Some(Instant::now());
-        let wanted = {
-            let memory = self.memory.read();
-            let unacknowledged = self.search.unacknowledged.read().filter(|&(moment, _)| moment == memory.moment);
-            unacknowledged.map_or(memory.last_change, |(_, before)| before)
-        };
+        let wanted = self.memory.read().last_acknowledged;
         self.index_reaching(wanted).await
     }
 
@@ -66,25 +54,19 @@ impl Catalog {
         self.index_reaching(self.last_change()).await.map(drop)
     }
 
-    /// While people are searching, has a bulk load wait for the index, so that they need not.
-    /// `finishing` makes the commit of this moment, which follows the change `before`.
-    pub(crate) async fn indexing_at_once<T>(
-        &self,
-        moment: Timestamp,
-        before: i64,
-        finishing: impl Future<Output = T>,
-    ) -> T {
-        let is_searched = self.search.searched_at.read().is_some_and(|at| at.elapsed() < SEARCHING);
-        // Other writes wait behind this one, and must not wait for a long backlog.
-        if !is_searched || self.search.reaching(before - CHANGES_A_READ).is_none() {
-            return finishing.await;
-        }
-        *self.search.unacknowledged.write() = Some((moment, before));
-        let outcome = finishing.await;
+    /// Whether a bulk load should wait for the index, so that those who are searching need not.
+    pub(crate) fn is_being_searched(&self) -> bool {
+        let is_recent = self.search.searched_at.read().is_some_and(|at| at.elapsed() < SEARCHING);
+        // Other writes wait behind the load, and must not wait for a long backlog.
+        is_recent && self.search.reaching(self.last_change() - CHANGES_A_READ).is_some()
+    }
+
+    /// Must follow a commit whose acknowledgement is put off.
+    pub(crate) async fn index_and_acknowledge(&self) {
         // If this fails, the next search tries again and reports why.
         let _ = self.refresh_index().await;
-        *self.search.unacknowledged.write() = None;
-        outcome
+        let mut memory = self.memory.write();
+        memory.last_acknowledged = memory.last_change;
     }
 
     async fn index_reaching(&self, wanted: i64) -> Result<Arc<Index>> {

@@ -34,8 +34,8 @@ const READERS: u32 = 8;
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 /// In KiB, as SQLite takes it. Most commits look through all of it, so more would slow the small ones.
 const WRITER_CACHE: &str = "-16384";
-/// A large commit may outgrow the cache by this much before it writes pages that it might have to write again.
-const SPILL_PAGES: &str = "16384";
+/// A large commit may hold this many pages before it writes some that it might have to write again.
+const SPILL_PAGES: &str = "16000";
 /// A PostgreSQL connection that was in use this recently is not first asked whether it is alive.
 const TRUSTED_IDLENESS: Duration = Duration::from_millis(100);
 /// A commit checkpoints only if the log has grown this long between the checkpoints that are made beside it.
