@@ -27,9 +27,11 @@ discovery.uri=http://127.0.0.1:$2
 plugin.dir=$1/plugins
 END
   # Iceberg brings Amazon's libraries, which must not go looking for an instance's credentials.
+  # With one tier of compiler, the default cache for code is too small for what Trino generates.
   cat >"$etc/jvm.config" <<END
 -Xmx1G
 -XX:TieredStopAtLevel=1
+-XX:ReservedCodeCacheSize=512M
 -Djdk.attach.allowAttachSelf=true
 -Djava.io.tmpdir=$1/tmp
 -Daws.disableEc2Metadata=true
