@@ -65,6 +65,26 @@ impl Statement {
         }
     }
 
+    /// The query of a `CREATE TABLE … AS`, with blanks for what precedes it, so that it keeps its lines and columns.
+    pub fn query_of_new_table(&self) -> Option<String> {
+        let mut depth = 0;
+        let outermost = self.tokens.iter().filter_map(|(token, place)| {
+            depth += i32::from(*token == Token::LParen) - i32::from(*token == Token::RParen);
+            (depth == 0).then(|| (self.text[place.clone()].to_lowercase(), place))
+        });
+        let (words, places): (Vec<String>, Vec<_>) = outermost.unzip();
+        let words = Vec::from_iter(words.iter().map(String::as_str));
+        let (["create", "table", ..] | ["create", "or", "replace", "table", ..]) = words[..] else { return None };
+        let start = places[words.iter().position(|&word| word == "as")?].end;
+        let end = match words[..] {
+            [.., "with", "data"] => places[words.len() - 2].start,
+            [.., "with", "no", "data"] => places[words.len() - 3].start,
+            _ => self.text.len(),
+        };
+        let blanks = self.text[..start].chars().map(|letter| if letter == '\n' { letter } else { ' ' });
+        Some(String::from_iter(blanks) + &self.text[start..end])
+    }
+
     /// Whether it starts as a query does. The connection still has to see to it that it only reads.
     pub fn looks_like_a_query(&self) -> bool {
         READING.contains(&&*self.subject().0)

@@ -27,6 +27,8 @@ fn a_statement_keeps_to_the_listed_catalogs_even_through_a_view() {
         "SHOW CREATE TABLE tpch.tiny.nation",
         "SELECT * FROM system.runtime.queries",
         "CREATE TABLE memory.default.t (n integer)",
+        "CREATE TABLE memory.default.t AS SELECT 1 AS n",
+        "CREATE TABLE copied WITH (format = CAST('ORC' AS varchar)) AS (SELECT * FROM nations) WITH NO DATA",
         "CREATE SCHEMA memory.other",
         "COMMENT ON TABLE memory.default.t IS 'x'",
     ] {
@@ -35,6 +37,22 @@ fn a_statement_keeps_to_the_listed_catalogs_even_through_a_view() {
     wh.execute("EXECUTE IMMEDIATE 'SELECT * FROM tpch.tiny.nation'").problem(400);
     assert_eq!(wh.rows("SHOW TABLES"), json!([["nations"]]));
     assert!(wh.query("SELECT\n  missing").problem(400).starts_with("line 2:3"));
+}
+
+#[test]
+#[ignore = "needs the Trino that .ci/engines starts"]
+fn checking_a_new_tables_query_does_not_create_the_table() {
+    let wh = Warehouse::trino();
+    let mut settings = wh.settings.clone();
+    settings["catalogs"] = json!(["memory"]);
+    wh.put("/api/v1/connections/wh", settings).ok();
+    wh.run(&format!("CREATE SCHEMA {}", wh.settings["schema"].as_str().unwrap()));
+    wh.run("CREATE TABLE made AS SELECT 1 AS n");
+    wh.run("INSERT INTO made VALUES (2)");
+    wh.run("create table if not exists copied (m) as with data as (select n from made) select * from data with data");
+    wh.run("CREATE TABLE bare AS TABLE made WITH NO DATA");
+    assert_eq!(wh.rows("SELECT sum(m), (SELECT count(*) FROM bare) FROM copied"), json!([[3, 0]]));
+    assert!(wh.execute("CREATE TABLE\n  wrong AS SELECT missing").problem(400).starts_with("line 2:19"));
 }
 
 #[test]

@@ -63,6 +63,10 @@ impl Trino {
             };
             names.iter().filter(|name| name.len() >= in_full).try_for_each(|name| self.require(&name[0]))?;
         }
+        // Some connectors create a table while its statement is only being planned.
+        if let Some(query) = statement.query_of_new_table() {
+            return self.scanned(&query).await;
+        }
         let has_query = verb == "create" && statement.words().any(|(word, _)| word == "as");
         if is_planned || has_query || verb == "show" { self.scanned(subject).await } else { Ok(Vec::new()) }
     }
