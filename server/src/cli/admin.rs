@@ -54,7 +54,9 @@ impl Command {
                 println!("{}", catalog.create_token(&admin, admin.name(), "command line").await?.token);
             }
             Self::Password { user, store } => {
-                let catalog = Catalog::open(&store.into()).await?;
+                let location = Location::from(store);
+                location.require_store()?;
+                let catalog = Catalog::open(&location).await?;
                 let admin = catalog.operator().await?;
                 let known = catalog.users(&admin)?.into_iter().find(|known| known.name == user);
                 let persona = known.with_context(|| format!("there is no user named {user:?}"))?.persona;

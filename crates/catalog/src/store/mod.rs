@@ -59,6 +59,8 @@ pub enum OpenError {
     InUse(PathBuf),
     #[error("there is no store at {0}; check --data and --database")]
     Missing(PathBuf),
+    #[error("the database holds no store; check --database")]
+    Empty,
     #[error("the store is not empty, and was left as it is; restore into a new directory or database")]
     NotEmpty,
     #[error("cannot read the store: {0}")]
@@ -177,11 +179,7 @@ impl Store {
         if !self.is_sqlite() {
             txn.execute_unprepared(&format!("SELECT pg_advisory_xact_lock({MIGRATION_LOCK})")).await?;
         }
-        let known: Vec<String> = Migrator::migrations().iter().map(|migration| migration.name().to_owned()).collect();
-        let applied = Migrator::get_migration_models(&txn).await?;
-        if let Some(unknown) = applied.into_iter().find(|migration| !known.contains(&migration.version)) {
-            return Err(OpenError::Newer(unknown.version));
-        }
+        refuse_newer(&applied_migrations(&txn).await?)?;
         Migrator::up(&txn, None).await?;
         if head::Entity::find().one(&txn).await?.is_none() {
             let moment = Timestamp::now().0;
@@ -200,6 +198,16 @@ impl Store {
         }
         Ok(txn.commit().await?)
     }
+}
+
+async fn applied_migrations(txn: &DatabaseTransaction) -> Result<Vec<String>, DbErr> {
+    Ok(Migrator::get_migration_models(txn).await?.into_iter().map(|migration| migration.version).collect())
+}
+
+fn refuse_newer(migrations: &[String]) -> Result<(), OpenError> {
+    let known = Migrator::migrations();
+    let unknown = migrations.iter().find(|name| known.iter().all(|migration| migration.name() != *name));
+    unknown.map_or(Ok(()), |name| Err(OpenError::Newer(name.clone())))
 }
 
 /// The store holds password hashes, and its directory may be one that others can read. SQLite reports any failure.

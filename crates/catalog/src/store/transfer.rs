@@ -7,13 +7,13 @@ use std::collections::BTreeMap;
 use catchment_migrations::{Migrator, MigratorTrait};
 use catchment_model::{Error, Result};
 use sea_orm::{
-    ConnectionTrait, DatabaseTransaction, DbBackend, EntityTrait, QueryResult, Statement, Value,
+    ConnectionTrait, DatabaseTransaction, DbBackend, EntityTrait, QueryResult, QuerySelect, Statement, Value,
     sea_query::{Expr, Query},
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-use super::{OpenError, ROWS_A_PAGE, Store, tables::head};
+use super::{OpenError, ROWS_A_PAGE, Store, applied_migrations, refuse_newer, tables::head};
 use crate::{Location, fault, random_hex};
 
 /// Databases limit a statement's bound values.
@@ -61,12 +61,17 @@ pub struct Restoration {
 }
 
 impl Snapshot {
+    /// An older store is left as it is, since its own server may be running.
     pub async fn take(location: &Location) -> Result<Self, OpenError> {
         location.require_store()?;
-        let txn = Store::open(location).await?.begin_snapshot().await?;
-        let store_id = head::Entity::find().one(&txn).await?.map_or_default(|head| head.store);
-        let migrations = Migrator::migrations().iter().map(|migration| migration.name().to_owned()).collect();
-        Ok(Self { outline: Outline { migrations, tables: tables_of(&txn).await? }, store_id, txn })
+        let txn = Store::connect(location).await?.begin_snapshot().await?;
+        let outline = Outline { migrations: applied_migrations(&txn).await?, tables: tables_of(&txn).await? };
+        refuse_newer(&outline.migrations)?;
+        if outline.migrations.is_empty() {
+            return Err(OpenError::Empty);
+        }
+        let store_id = head::Entity::find().select_only().column(head::Column::Store).into_tuple().one(&txn).await?;
+        Ok(Self { outline, store_id: store_id.unwrap_or_default(), txn })
     }
 
     /// Hands over a table's rows a page at a time.
@@ -101,10 +106,7 @@ impl Snapshot {
 impl Restoration {
     /// Makes the tables as they were when the outline was taken.
     pub async fn begin(location: &Location, outline: Outline) -> Result<Self, OpenError> {
-        let known = Vec::from_iter(Migrator::migrations().iter().map(|migration| migration.name().to_owned()));
-        if let Some(unknown) = outline.migrations.iter().find(|name| !known.contains(name)) {
-            return Err(OpenError::Newer(unknown.clone()));
-        }
+        refuse_newer(&outline.migrations)?;
         let txn = Store::connect(location).await?.begin_writing().await?;
         if !tables_of(&txn).await?.is_empty() {
             return Err(OpenError::NotEmpty);

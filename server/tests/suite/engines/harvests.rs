@@ -113,9 +113,7 @@ fn the_mart_on_postgres() {
 #[ignore = "needs the Trino that .ci/engines starts"]
 fn a_catalog_that_trino_cannot_read_is_reported() {
     let wh = Warehouse::trino();
-    let mut settings = wh.settings.clone();
-    settings["catalogs"] = json!(["tpch"]);
-    wh.put("/api/v1/connections/sample", settings).ok();
+    wh.connect("sample", "tpch");
     wh.put("/api/v1/sources/sample", json!({ "kind": "database", "connection": "sample", "exclude": ["sf*"] })).ok();
     assert_eq!(wh.harvest(&["sample"], "v1").ok()[0]["report"]["items"], 8);
     // A catalog that has gone since it was listed could not be saved as it is.

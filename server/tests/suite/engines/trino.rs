@@ -43,10 +43,9 @@ fn a_statement_keeps_to_the_listed_catalogs_even_through_a_view() {
 #[ignore = "needs the Trino that .ci/engines starts"]
 fn checking_a_new_tables_query_does_not_create_the_table() {
     let wh = Warehouse::trino();
-    let mut settings = wh.settings.clone();
-    settings["catalogs"] = json!(["memory"]);
-    wh.put("/api/v1/connections/wh", settings).ok();
+    wh.connect("wh", "memory");
     wh.run(&format!("CREATE SCHEMA {}", wh.settings["schema"].as_str().unwrap()));
+    wh.execute("EXPLAIN CREATE TABLE made AS SELECT 1 AS n").problem(400);
     wh.run("CREATE TABLE made AS SELECT 1 AS n");
     wh.run("INSERT INTO made VALUES (2)");
     wh.run("create table if not exists copied (m) as with data as (select n from made) select * from data with data");

@@ -52,7 +52,7 @@ fn a_restore_never_overwrites_and_never_leaves_half_a_store() {
     let (file, cut) = (folder.path().join("backup.tar"), folder.path().join("cut.tar"));
     wh.run("CREATE TABLE t AS SELECT 1 AS n");
     admin(&wh.store, "backup", &file).unwrap();
-    assert!(admin(&Store::sqlite(), "backup", &file).unwrap_err().contains("there is no store at"));
+    assert!(admin(&Store::new(), "backup", &file).unwrap_err().contains("no store"));
     assert!(admin(&wh.store, "restore", &file).unwrap_err().contains("another Catchment server"));
     assert!(admin(&wh.store.with_own_directory(), "restore", &file).is_err());
     let used = Server::start().store.clone();
@@ -94,33 +94,31 @@ fn a_store_of_every_format_opens_whole() {
     let (archives, newest) = (names("tests/stores"), names("../migrations/src").into_iter().max().unwrap());
     assert!(archives.contains(&newest.replace(".rs", ".tar.gz")), "keep a store of the newest format");
     for archive in archives {
-        let store = Store::sqlite();
-        assert!(
-            Command::new("tar")
-                .arg("-xzf")
-                .arg(root.join("tests/stores").join(&archive))
-                .current_dir(store.path())
-                .status()
-                .unwrap()
-                .success()
-        );
-        let server = Server::on(store, &[]);
-        let [export, products, history, diff, hits, users, record] = &answers(&server)[..] else { panic!() };
-        assert!(
-            export.as_str().unwrap().contains("Snacks")
-                && !list(products).is_empty()
-                && !list(&history["changes"]).is_empty(),
-            "{archive}"
-        );
-        assert!(diff.to_string().contains("added") && hits["total"].as_u64() > Some(0), "{archive}");
-        assert_eq!((list(users).len(), list(&record["upstream"]).len()), (3, 7), "{archive}");
-        assert_eq!(
-            server.post("/api/v1/script/runs", json!({ "reference": record["upstream"][1]["writer_ref"] })).ok()["state"],
-            "succeeded"
-        );
-        // The script is still the writer that it was, so it has not gained a second set of edges.
-        assert_eq!(list(&server.fetch(record["reference"].as_str().unwrap())["upstream"]).len(), 7, "{archive}");
+        let (original, copy, folder) = (Store::sqlite(), Store::new(), tempfile::tempdir().unwrap());
+        let mut unpack = Command::new("tar");
+        unpack.arg("-xzf").arg(root.join("tests/stores").join(&archive)).current_dir(original.path());
+        assert!(unpack.status().unwrap().success());
+        admin(&original, "backup", &folder.path().join("backup.tar")).unwrap();
+        let format: String = original.value("SELECT max(version) FROM seaql_migrations");
+        assert_eq!(format + ".tar.gz", archive, "a backup leaves the store as it is");
+        // So the copy is filled in the old format, and then migrated on whichever database the tests run on.
+        admin(&copy, "restore", &folder.path().join("backup.tar")).unwrap();
+        for store in [original, copy] {
+            assert_holds_the_demo(&Server::on(store, &[]), &archive);
+        }
     }
+}
+
+fn assert_holds_the_demo(server: &Server, archive: &str) {
+    let [export, products, history, diff, hits, users, record] = &answers(server)[..] else { panic!() };
+    assert!(export.as_str().unwrap().contains("Snacks"), "{archive}");
+    assert!(!list(products).is_empty() && !list(&history["changes"]).is_empty(), "{archive}");
+    assert!(diff.to_string().contains("added") && hits["total"].as_u64() > Some(0), "{archive}");
+    assert_eq!((list(users).len(), list(&record["upstream"]).len()), (3, 7), "{archive}");
+    let script = json!({ "reference": record["upstream"][1]["writer_ref"] });
+    assert_eq!(server.post("/api/v1/script/runs", script).ok()["state"], "succeeded");
+    // The script is still the writer that it was, so it has not gained a second set of edges.
+    assert_eq!(list(&server.fetch(record["reference"].as_str().unwrap())["upstream"]).len(), 7, "{archive}");
 }
 
 #[test]

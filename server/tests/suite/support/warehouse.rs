@@ -45,6 +45,13 @@ impl Warehouse {
         Self { server, kind, place, settings }
     }
 
+    /// Makes or replaces a connection to the same server, with one other catalog.
+    pub fn connect(&self, name: &str, catalog: &str) {
+        let mut settings = self.settings.clone();
+        settings["catalogs"] = json!([catalog]);
+        self.put(&format!("/api/v1/connections/{name}"), settings).ok();
+    }
+
     pub fn table(&self, name: &str) -> String {
         format!("mcp:dataset:({},wh,{}.{name})", self.kind, self.place)
     }
