@@ -27,8 +27,8 @@ pub struct Commit<'a> {
     /// Edges begun, ended or seen again.
     pub edges: Vec<edge::Model>,
     pub head: head::Model,
-    /// Its writer is not answered at once, so a search need not find it yet.
-    pub puts_off_acknowledging: bool,
+    /// Its writer is answered only once it is in the search index, so no search need wait for it.
+    pub is_indexed_first: bool,
     changes: Vec<change::Model>,
     _turn: tokio::sync::MutexGuard<'a, ()>,
 }
@@ -62,7 +62,7 @@ impl Catalog {
             draft,
             edges: Vec::new(),
             head,
-            puts_off_acknowledging: false,
+            is_indexed_first: false,
             changes: Vec::new(),
             _turn: turn,
         })
@@ -100,15 +100,15 @@ impl Catalog {
             };
             Revision::read(txn, since, take).await?;
         }
-        self.advance(revision, head, true)
+        self.advance(revision, head, false)
     }
 
-    fn advance(&self, revision: Revision, head: &head::Model, is_acknowledged: bool) -> Result<()> {
+    fn advance(&self, revision: Revision, head: &head::Model, is_indexed_first: bool) -> Result<()> {
         let mut memory = self.memory.write();
         memory.apply(revision)?;
         memory.moment = Timestamp(head.moment);
         memory.last_change = head.last_change;
-        if is_acknowledged {
+        if !is_indexed_first {
             memory.last_acknowledged = head.last_change;
         }
         Ok(())
@@ -174,7 +174,7 @@ impl Commit<'_> {
 
     /// Makes everything durable, then visible.
     pub async fn finish(self) -> Result<()> {
-        let Self { catalog, txn, moment, draft, edges, mut head, puts_off_acknowledging, changes, _turn } = self;
+        let Self { catalog, txn, moment, draft, edges, mut head, is_indexed_first, changes, _turn } = self;
         let first_added = draft.first_added();
         let revision = Revision { edges, ..draft.into_revision() };
         let (saves, is_revised) = rows_of(&revision, moment, first_added);
@@ -191,7 +191,7 @@ impl Commit<'_> {
         if let Some(directory) = directory {
             *catalog.directory.write() = directory;
         }
-        catalog.advance(revision, &head, !puts_off_acknowledging)
+        catalog.advance(revision, &head, is_indexed_first)
     }
 }
 

@@ -44,7 +44,8 @@ pub fn load<Q: Query, T: Reply, F>(query: impl Fn() -> Q + Send + Sync + 'static
 where
     F: Future<Output = Answer<T>> + Send + 'static,
 {
-    answer(ArcMemo::new(move |_| (query(), 0)), ask)
+    let query = ArcMemo::new(move |_| query());
+    answer(move || query.get(), ask)
 }
 
 /// As [`load`], and also asked again whenever a [`super::Task`] succeeds.
@@ -54,16 +55,17 @@ where
     F: Future<Output = Answer<T>> + Send + 'static,
 {
     let Changes(changes) = expect_context();
-    answer(ArcMemo::new(move |_| (query(), changes.get())), ask)
+    let query = ArcMemo::new(move |_| (query(), changes.get()));
+    answer(move || query.get().0, ask)
 }
 
 #[track_caller]
-fn answer<Q: Query, T: Reply, F>(query: ArcMemo<(Q, u32)>, ask: fn(Q) -> F) -> Loading<T>
+fn answer<Q: Query, T: Reply, F>(query: impl Fn() -> Q + Send + Sync + 'static, ask: fn(Q) -> F) -> Loading<T>
 where
     F: Future<Output = Answer<T>> + Send + 'static,
 {
-    let first = serde_json::to_string(&query.read_untracked().0).unwrap_or_default();
-    side::answer(format!("{} {first}", Location::caller()), move || query.get().0, ask)
+    let first = serde_json::to_string(&untrack(&query)).unwrap_or_default();
+    side::answer(format!("{} {first}", Location::caller()), query, ask)
 }
 
 /// An index of the page's array of answers, clear of the low ones that Leptos counts through.

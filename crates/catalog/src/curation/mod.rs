@@ -77,8 +77,7 @@ impl Catalog {
     pub(crate) async fn subject(&self, commit: &Commit<'_>, viewer: &Viewer, reference: &str) -> Result<Subject> {
         let (node, column) = self.locate(viewer, None, reference)?;
         let Some(column) = column else { return Ok(Subject { node, column }) };
-        let profile =
-            profiles_in(commit, &[node]).load_full(&commit.txn, &commit.draft.memory).await?.pop().unwrap_or_default();
+        let profile = profiles_in(commit, &[node]).load_full(&commit.txn).await?.pop().unwrap_or_default();
         let known = profile.column(&column).ok_or_else(|| Error::NotFound(reference.to_owned()))?;
         Ok(Subject { node, column: Some(known.name.clone()) })
     }

@@ -65,7 +65,7 @@ impl Catalog {
                 names.into_iter().filter(|&name| sight.is_present(name)).collect(),
             )
         });
-        let profiles = profiles_in(&commit, &present).load_full(&commit.txn, &self.memory).await?;
+        let profiles = profiles_in(&commit, &present).load_full(&commit.txn).await?;
         let new: Vec<label::Model> =
             present.iter().zip(&profiles).flat_map(|(&id, profile)| rows(id, profile, &commit.draft.rules)).collect();
         let old = label::Entity::find().among(&commit.txn, label::Column::Node, named.clone()).await?;

@@ -47,33 +47,32 @@ pub struct Profiles {
     pub as_of: Option<Timestamp>,
     pub connections: Arc<Connections>,
     pub rules: Arc<Rules>,
+    /// Says which names have column edges.
+    pub memory: Arc<RwLock<Memory>>,
 }
 
 impl Catalog {
     /// One profile for each node, in order. The caller has checked that they are visible.
     pub(crate) async fn profiles(&self, nodes: &[NodeId], as_of: Option<Timestamp>) -> Result<Vec<Profile>> {
-        let profiles = Profiles::of(&self.memory.read(), nodes, as_of);
-        profiles.load(&self.store.reader).await
+        Profiles::of(&self.memory, nodes, as_of).load(&self.store.reader).await
     }
 
     /// The same, with only the descriptions, owners, tags, groups, deprecations and checks of the nodes themselves.
     pub(crate) async fn brief_profiles(&self, nodes: &[NodeId], as_of: Option<Timestamp>) -> Result<Vec<Profile>> {
-        let profiles = Profiles::of(&self.memory.read(), nodes, as_of);
-        profiles
-            .load_among(&self.store.reader, claim::Entity::find().filter(claim::Column::Aspect.is_in(BRIEF_ASPECTS)))
-            .await
+        let brief = claim::Entity::find().filter(claim::Column::Aspect.is_in(BRIEF_ASPECTS));
+        Profiles::of(&self.memory, nodes, as_of).load_among(&self.store.reader, brief).await
     }
 
     /// Whole profiles, with the columns that only lineage names.
     pub(crate) async fn full_profiles(&self, nodes: &[NodeId], as_of: Option<Timestamp>) -> Result<Vec<Profile>> {
-        let profiles = Profiles::of(&self.memory.read(), nodes, as_of);
-        profiles.load_full(&self.store.reader, &self.memory).await
+        Profiles::of(&self.memory, nodes, as_of).load_full(&self.store.reader).await
     }
 }
 
 impl Profiles {
-    fn of(memory: &Memory, nodes: &[NodeId], as_of: Option<Timestamp>) -> Self {
-        let aliases = memory.links.aliases(as_of, memory);
+    fn of(shared: &Arc<RwLock<Memory>>, nodes: &[NodeId], as_of: Option<Timestamp>) -> Self {
+        let memory = shared.read();
+        let aliases = memory.links.aliases(as_of, &memory);
         let named =
             |id: &NodeId| (memory.node(*id).clone(), aliases.names(id).iter().map(|&name| name.into()).collect());
         Self {
@@ -81,6 +80,7 @@ impl Profiles {
             as_of,
             connections: memory.connections.clone(),
             rules: memory.rules.clone(),
+            memory: shared.clone(),
         }
     }
 
@@ -106,8 +106,8 @@ impl Profiles {
     }
 
     /// Adds the columns that only lineage names, after those of the schema.
-    pub async fn load_full(&self, db: &impl ConnectionTrait, memory: &RwLock<Memory>) -> Result<Vec<Profile>> {
-        let mentioned = self.mentioned_columns(db, memory).await?;
+    pub async fn load_full(&self, db: &impl ConnectionTrait) -> Result<Vec<Profile>> {
+        let mentioned = self.mentioned_columns(db).await?;
         let mut profiles = self.load(db).await?;
         for (profile, (_, names)) in profiles.iter_mut().zip(&self.nodes) {
             let mut spellings: Vec<&String> = names.iter().filter_map(|name| mentioned.get(name)).flatten().collect();
@@ -125,15 +125,11 @@ impl Profiles {
         Ok(profiles)
     }
 
-    async fn mentioned_columns(
-        &self,
-        db: &impl ConnectionTrait,
-        memory: &RwLock<Memory>,
-    ) -> Result<HashMap<i32, Vec<String>>> {
+    async fn mentioned_columns(&self, db: &impl ConnectionTrait) -> Result<HashMap<i32, Vec<String>>> {
         use column_edge::Column::{Began, Ended, Source, SourceColumn, Target, TargetColumn};
         let mut mentioned: HashMap<i32, Vec<String>> = HashMap::default();
         for (side, node, column) in [(Side::Upstream, Target, TargetColumn), (Side::Downstream, Source, SourceColumn)] {
-            let names = self.names_with_column_edges(&memory.read(), side);
+            let names = self.names_with_column_edges(side);
             for chunk in names.chunks(KEYS_A_QUERY) {
                 let rows = column_edge::Entity::find()
                     .select_only()
@@ -152,7 +148,8 @@ impl Profiles {
     }
 
     /// Memory knows this only of the present.
-    fn names_with_column_edges(&self, memory: &Memory, side: Side) -> Vec<i32> {
+    fn names_with_column_edges(&self, side: Side) -> Vec<i32> {
+        let memory = self.memory.read();
         let has_any =
             |name: NodeId| memory.has(name) && memory.graph.edges(name, side).any(|(_, claim)| claim.has_columns);
         self.names().into_iter().filter(|&name| self.as_of.is_some() || has_any(name.into())).collect()

@@ -62,7 +62,7 @@ impl Catalog {
     async fn serve_line(&self) {
         while self.queue.goes_on() {
             let (mut replies, mut size) = (Vec::new(), 0);
-            let indexes_first = self.queue.observations() >= BULK && self.is_being_searched();
+            let is_indexed_first = self.queue.observations() >= BULK && self.is_being_searched();
             // Each is taken only when its turn comes, so that those who arrive while the commit begins are in it too.
             let requests = from_fn(|| {
                 let Request { viewer, observations, reply } = self.queue.next_if(size < OBSERVATIONS_A_COMMIT)?;
@@ -73,12 +73,12 @@ impl Catalog {
             let mut observations = requests.fuse().flatten();
             let committing = async {
                 let mut commit = self.begin().await?;
-                commit.puts_off_acknowledging = indexes_first;
+                commit.is_indexed_first = is_indexed_first;
                 commit.record(&mut observations, None).await
             };
             let committed = AssertUnwindSafe(committing).catch_unwind().await;
             let committed = committed.unwrap_or_else(|_| Err(fault::internal("recording panicked")));
-            if indexes_first {
+            if is_indexed_first {
                 self.index_and_acknowledge().await;
             }
             // If the commit could not begin, those who waited for it are told why.

@@ -7,7 +7,7 @@ use tantivy::{IndexReader, IndexWriter, ReloadPolicy, TantivyDocument, Term};
 
 use super::{
     contents::Contents,
-    fields::{Called, Fields, schema},
+    fields::{Called, schema},
     folder::Folder,
 };
 use crate::profile::Profile;
@@ -18,7 +18,6 @@ const WRITER_MEMORY: usize = 15_000_000;
 const FORMAT: u32 = 2;
 
 pub struct Index {
-    fields: Fields,
     reader: IndexReader,
     contents: parking_lot::RwLock<Arc<Contents>>,
     writing: parking_lot::Mutex<Writing>,
@@ -62,21 +61,22 @@ impl Index {
         let contents = Contents::new(reader.searcher(), fields)?;
         let nodes = contents.last_node().map_or(0, |last| last.0 as usize + 1);
         let writing = Writing { writer: index.writer_with_num_threads(1, WRITER_MEMORY)?, put: vec![0; nodes] }.into();
-        Ok((Self { fields, reader, contents: Arc::new(contents).into(), writing, origin }, reached))
+        Ok((Self { reader, contents: Arc::new(contents).into(), writing, origin }, reached))
     }
 
     pub fn put(&self, id: NodeId, called: &Called, profile: &Profile) -> tantivy::Result<()> {
-        let (id_field, texts) = (self.fields.id, self.fields.texts(called, profile));
+        let fields = self.contents().fields;
+        let texts = fields.texts(called, profile);
         let hash = foldhash::quality::FixedState::default().hash_one(&texts);
         let Writing { writer, put } = &mut *self.writing.lock();
         match put.get(id.0 as usize) {
             Some(&before) if before == hash => return Ok(()),
-            Some(_) => drop(writer.delete_term(Term::from_field_u64(id_field, id.0.into()))),
+            Some(_) => drop(writer.delete_term(Term::from_field_u64(fields.id, id.0.into()))),
             None => put.resize(id.0 as usize + 1, 0),
         }
         put[id.0 as usize] = hash;
         let mut document = TantivyDocument::new();
-        document.add_u64(id_field, id.0.into());
+        document.add_u64(fields.id, id.0.into());
         texts.iter().for_each(|(field, text)| document.add_text(*field, text));
         writer.add_document(document).map(drop)
     }
@@ -88,7 +88,8 @@ impl Index {
         commit.set_payload(&format!("{}{reached}", self.origin));
         commit.commit()?;
         self.reader.reload()?;
-        *self.contents.write() = Arc::new(Contents::new(self.reader.searcher(), self.fields)?);
+        let contents = Contents::new(self.reader.searcher(), self.contents().fields)?;
+        *self.contents.write() = Arc::new(contents);
         Ok(())
     }
 

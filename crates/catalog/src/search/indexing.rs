@@ -61,7 +61,7 @@ impl Catalog {
         is_recent && self.search.reaching(self.last_change() - CHANGES_A_READ).is_some()
     }
 
-    /// Must follow a commit whose acknowledgement is put off.
+    /// Must follow a commit that is indexed first.
     pub(crate) async fn index_and_acknowledge(&self) {
         // If this fails, the next search tries again and reports why.
         let _ = self.refresh_index().await;
@@ -88,7 +88,7 @@ impl Catalog {
     }
 
     async fn update_index(&self, state: Option<Opened>) -> Result<Opened> {
-        let last_change = self.memory.read().last_change;
+        let last_change = self.last_change();
         let (index, reached) = match state {
             Some(open) => open,
             None => {

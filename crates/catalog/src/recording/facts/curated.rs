@@ -31,6 +31,7 @@ pub fn profiles_in(commit: &Commit, nodes: &[NodeId]) -> Profiles {
         as_of: None,
         connections: draft.connections.clone(),
         rules: draft.rules.clone(),
+        memory: draft.memory.clone(),
     }
 }
 
