@@ -89,6 +89,11 @@ impl Derivation {
     pub fn is_direct(self) -> bool {
         !matches!(self, Self::Join | Self::Filter | Self::Group | Self::Sort)
     }
+
+    /// Whether this step, and not the one before it, says how the two together bear on their target.
+    pub fn outweighs(self, earlier: Self) -> bool {
+        self >= earlier && self != Self::Identity
+    }
 }
 
 /// How surely one thing bears on another. Along a path, the least sure hop decides.

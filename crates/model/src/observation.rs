@@ -112,12 +112,21 @@ pub struct NodeReport {
     pub members: Option<Vec<Slot>>,
     /// What has become of it. A run's outputs have their own, which waits for the run to succeed.
     pub lifecycle: Option<Lifecycle<Slot>>,
+    pub rework: Option<Rework>,
+}
+
+/// How a SQL statement made some of a table's columns from those that it had.
+#[derive(Clone, Debug)]
+pub struct Rework {
+    pub steps: Vec<ColumnSource<()>>,
+    /// Nothing else is left of the old columns.
+    pub is_whole: bool,
 }
 
 impl NodeReport {
     fn new(name: Name) -> Self {
-        let (kind, title, facts, same_as, parent, members, lifecycle) = Default::default();
-        Self { name, kind, title, facts, same_as, parent, members, lifecycle }
+        let (kind, title, facts, same_as, parent, members, lifecycle, rework) = Default::default();
+        Self { name, kind, title, facts, same_as, parent, members, lifecycle, rework }
     }
 }
 

@@ -246,6 +246,15 @@ pub struct ColumnEdge {
     pub expression: Option<Text>,
 }
 
+impl ColumnEdge {
+    /// From where `earlier` starts to where this ends.
+    pub fn after(&self, earlier: &Self) -> Self {
+        let step = if self.how.outweighs(earlier.how) { self } else { earlier };
+        let (source, source_column) = (earlier.source.clone(), earlier.source_column.clone());
+        Self { source, source_column, target_column: self.target_column.clone(), ..step.clone() }
+    }
+}
+
 /// Catalog, schema and table, as far as they are known, in the case in which the system stores them.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema)]
 #[schema(value_type = Vec<String>)]

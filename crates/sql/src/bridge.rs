@@ -234,11 +234,7 @@ impl Made {
             .iter()
             .filter(|_| is_copied)
             .map(|source| ColumnEdge { source: source.clone(), ..edge.clone() });
-        let computed = self.edges(Some(key.clone())).map(|earlier| {
-            let step = if edge.how >= earlier.how && edge.how != Derivation::Identity { edge } else { earlier };
-            let (source, source_column) = (earlier.source.clone(), earlier.source_column.clone());
-            ColumnEdge { source, source_column, target_column: edge.target_column.clone(), ..step.clone() }
-        });
+        let computed = self.edges(Some(key.clone())).map(|earlier| edge.after(earlier));
         into.extend(computed.chain(copied).take_while(|edge| budget.spend_on_edge(edge)));
         if edge.how.is_direct() {
             self.columns_read.insert(key);

@@ -175,6 +175,7 @@ impl Batch {
         for (authority, fact) in report.facts {
             self.stated.add(writer, at, node, authority, fact);
         }
+        self.sequels.extend(report.rework.map(|rework| Sequel::Reworked { by: writer.clone(), table: node, rework }));
         if let Some(event) = report.lifecycle.map(|event| event.map(id)) {
             self.sequels.extend(Sequel::of(writer, node, event));
             self.befall(commit, writer, at, node, event);

@@ -1,4 +1,4 @@
-//! Makes each writer's stored edges and column edges equal to what it now states.
+//! Makes each writer's stored edges equal to what it now states.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,14 +6,13 @@ use catchment_graph::NodeId;
 use catchment_model::{
     Result, Timestamp,
     history::Change,
-    naming::column_key,
     observation::{ColumnSource, Scope, Sources},
 };
 use foldhash::HashMap;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
-use sha2::{Digest, Sha256};
 
 use super::{
+    column_edges::{Refinement, refine},
     in_bulk,
     writer::{Writer, digest, first_forbidden},
 };
@@ -21,10 +20,7 @@ use crate::{
     Viewer,
     commit::Commit,
     fault,
-    store::{
-        Among, OPEN, Saves,
-        tables::{column_edge, edge, expression},
-    },
+    store::{Among, OPEN, tables::edge},
 };
 
 /// A source and a target.
@@ -92,14 +88,6 @@ impl Statement {
             }
         }
     }
-}
-
-/// An edge whose column edges are about to change.
-struct Refinement {
-    edge: edge::Model,
-    wanted: BTreeSet<ColumnSource<NodeId>>,
-    /// Set when the edge itself stays, so that History should tell of its columns.
-    writer: Option<Writer>,
 }
 
 pub async fn reconcile(commit: &mut Commit<'_>, statements: BTreeMap<i64, Statement>) -> Result<()> {
@@ -174,75 +162,5 @@ fn reconcile_writer(
             }
             commit.edges.push(row);
         }
-    }
-}
-
-/// What tells one column edge from the others under its edge.
-fn identity(row: &column_edge::Model) -> (&str, &str, &str, Option<&str>) {
-    (&row.source_key, &row.target_key, &row.how, row.expression.as_deref())
-}
-
-async fn refine(commit: &mut Commit<'_>, refinements: Vec<Refinement>) -> Result<()> {
-    let moment = commit.moment.0;
-    let with_past = refinements.iter().filter(|refinement| refinement.edge.began != moment);
-    let open = column_edge::Entity::find().filter(column_edge::Column::Ended.eq(OPEN));
-    let mut stored: HashMap<i64, Vec<column_edge::Model>> = HashMap::default();
-    for row in open.among(&commit.txn, column_edge::Column::Target, with_past.map(|r| r.edge.target)).await? {
-        stored.entry(row.edge).or_default().push(row);
-    }
-    let refinements = refinements.into_iter().map(|own| (stored.remove(&own.edge.id).unwrap_or_default(), own));
-    let compared = in_bulk(refinements.collect(), |(stored, Refinement { edge, wanted, writer })| {
-        let mut texts = Vec::new();
-        let mut began =
-            Vec::from_iter(wanted.into_iter().rev().map(|column| column_row(&edge, column, moment, &mut texts)));
-        began.sort_by(|a, b| identity(a).cmp(&identity(b)));
-        began.dedup_by(|a, b| identity(a) == identity(b));
-        let place = |row: &column_edge::Model| began.binary_search_by(|own| identity(own).cmp(&identity(row))).is_ok();
-        let (kept, ended): (Vec<_>, Vec<_>) = stored.into_iter().partition(place);
-        let kept = BTreeSet::from_iter(kept.iter().map(identity));
-        began.retain(|row| !kept.contains(&identity(row)));
-        (edge, writer, began, ended, texts)
-    });
-    let (mut all_began, mut all_ended, mut expressions) = (Vec::new(), Vec::new(), BTreeMap::new());
-    for (edge, writer, mut began, mut ended, texts) in compared {
-        if let Some(writer) = writer.filter(|_| began.len() + ended.len() > 0) {
-            let change = Change::ColumnLineage { began: began.len() as u32, ended: ended.len() as u32 };
-            commit.log(&writer.author(), edge.target.into(), Some(edge.source.into()), &change);
-        }
-        began.iter_mut().for_each(|row| row.id = commit.next_row());
-        ended.iter_mut().for_each(|row| row.ended = moment);
-        all_began.push(began);
-        all_ended.push(ended);
-        expressions.extend(texts);
-    }
-    let saves =
-        Saves::default().replacing(expressions.into_iter().map(|(hash, text)| expression::Model { hash, text }));
-    saves.adding(all_began.into_iter().flatten()).replacing(all_ended.into_iter().flatten()).send(&commit.txn).await
-}
-
-fn column_row(
-    edge: &edge::Model,
-    column: ColumnSource<NodeId>,
-    began: i64,
-    expressions: &mut Vec<(String, String)>,
-) -> column_edge::Model {
-    let expression = column.expression.map(|text| {
-        let hash = hex::encode(&Sha256::digest(&text)[..16]);
-        expressions.push((hash.clone(), catchment_model::formats::without_nul(&text)));
-        hash
-    });
-    column_edge::Model {
-        id: 0,
-        edge: edge.id,
-        source: edge.source,
-        source_key: column_key(&column.source_column),
-        source_column: column.source_column,
-        target: edge.target,
-        target_key: column.target_column.as_deref().map_or_default(column_key),
-        target_column: column.target_column,
-        how: <&str>::from(column.how).to_owned(),
-        expression,
-        began,
-        ended: OPEN,
     }
 }

@@ -1,12 +1,14 @@
 //! The one way in. Observations are checked, turned into rows in bulk, and committed together.
 
 mod batch;
+mod column_edges;
 mod edges;
 mod facts;
 mod lifecycle;
 mod manual;
 mod members;
 mod queue;
+mod rework;
 pub mod runs;
 mod statements;
 mod unseen;

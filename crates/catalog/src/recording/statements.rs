@@ -2,11 +2,15 @@
 
 use catchment_graph::NodeId;
 use catchment_model::{
-    NodeKind, Result, connection::POSTGRES, history::Change, lineage::WriterKind, observation::Lifecycle,
+    NodeKind, Result,
+    connection::POSTGRES,
+    history::Change,
+    lineage::WriterKind,
+    observation::{Lifecycle, Rework},
 };
 use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryFilter};
 
-use super::writer::Writer;
+use super::{rework, writer::Writer};
 use crate::{
     commit::Commit,
     fault,
@@ -21,6 +25,11 @@ pub enum Sequel {
     Emptied {
         by: Writer,
         table: NodeId,
+    },
+    Reworked {
+        by: Writer,
+        table: NodeId,
+        rework: Rework,
     },
     Dropped {
         by: Writer,
@@ -46,10 +55,11 @@ impl Sequel {
     pub async fn apply(self, commit: &mut Commit<'_>) -> Result<()> {
         match self {
             Self::Emptied { by, table } => {
-                let mut edges = edges_into(commit, table).await?;
-                edges.retain(|edge| edge.writer != by.id);
-                end(commit, &by, edges).await.map(drop)
+                let (own, others) = edges_into(commit, table).await?.into_iter().partition(|edge| edge.writer == by.id);
+                forget_digests(commit, own).await?;
+                end(commit, &by, others).await.map(drop)
             }
+            Self::Reworked { by, table, rework } => rework::apply(commit, &by, table, rework).await,
             Self::Dropped { by, table } => {
                 let edges = edges_into(commit, table).await?;
                 end(commit, &by, edges).await.map(drop)
@@ -59,7 +69,7 @@ impl Sequel {
     }
 }
 
-async fn edges_into(commit: &Commit<'_>, table: NodeId) -> Result<Vec<edge::Model>> {
+pub(super) async fn edges_into(commit: &Commit<'_>, table: NodeId) -> Result<Vec<edge::Model>> {
     open_edges(commit, Condition::all().add(edge::Column::Target.is_in(names(commit, table)))).await
 }
 
@@ -78,13 +88,25 @@ fn names(commit: &Commit, table: NodeId) -> Vec<i32> {
     commit.draft.names(table).into_iter().map(i32::from).collect()
 }
 
+pub(super) async fn columns_of(commit: &Commit<'_>, edges: &[edge::Model]) -> Result<Vec<column_edge::Model>> {
+    let open = column_edge::Entity::find().filter(column_edge::Column::Ended.eq(OPEN));
+    let targets = Vec::from_iter(edges.iter().map(|edge| edge.target));
+    let mut columns = open.among(&commit.txn, column_edge::Column::Target, targets).await?;
+    columns.retain(|column| edges.iter().any(|edge| edge.id == column.edge));
+    Ok(columns)
+}
+
+/// Has their writer's next statement compared with their column edges, which a rework may have changed.
+pub(super) async fn forget_digests(commit: &Commit<'_>, edges: Vec<edge::Model>) -> Result<()> {
+    const UNKNOWN: i64 = 1;
+    let with_columns = edges.into_iter().filter(|edge| edge.columns_digest != 0);
+    save_all(&commit.txn, with_columns.map(|edge| edge::Model { columns_digest: UNKNOWN, ..edge }).collect()).await
+}
+
 /// Gives back the column edges that ended with them.
 async fn end(commit: &mut Commit<'_>, by: &Writer, edges: Vec<edge::Model>) -> Result<Vec<column_edge::Model>> {
     let moment = commit.moment.0;
-    let open = column_edge::Entity::find().filter(column_edge::Column::Ended.eq(OPEN));
-    let mut columns =
-        open.among(&commit.txn, column_edge::Column::Target, edges.iter().map(|edge| edge.target)).await?;
-    columns.retain(|column| edges.iter().any(|edge| edge.id == column.edge));
+    let columns = columns_of(commit, &edges).await?;
     let ended = columns.iter().map(|column| column_edge::Model { ended: moment, ..column.clone() });
     save_all(&commit.txn, ended.collect()).await?;
     for edge in edges {

@@ -10,9 +10,9 @@ use catchment_model::{
     calls::Outcome,
     facts::{Authority, Fact, SqlText},
     lineage::WriterKind,
-    observation::{Lifecycle, Lineage, Nodes, Observation, Scope, Slot, Sources, Writer, WriterIdentity},
+    observation::{Lifecycle, Lineage, Nodes, Observation, Rework, Scope, Slot, Sources, Writer, WriterIdentity},
     query::Report,
-    sql::{Analysis, Request, TableName},
+    sql::{Analysis, Output, Request, TableName},
 };
 
 use super::{Order, all_of, off_thread};
@@ -32,7 +32,7 @@ impl Engine {
         report: &mut Report,
     ) -> Result<()> {
         let Written { effects, commit, warnings } = written;
-        let analysis = analyse(analysed, &effects).await?;
+        let analysis = analyse(order, analysed, &effects).await?;
         let diagnostics = analysis.diagnostics().map(|problem| format!("the lineage may be incomplete: {problem}"));
         report.warnings = warnings.into_iter().chain(diagnostics).collect();
         report.written = effects.iter().map(|effect| effect.table().link()).collect();
@@ -60,8 +60,9 @@ impl Engine {
     }
 }
 
-async fn analyse(mut request: Request, effects: &[Effect]) -> Result<Analysis> {
-    if effects.iter().all(|effect| effect.sources().is_empty()) {
+async fn analyse(order: &Order, mut request: Request, effects: &[Effect]) -> Result<Analysis> {
+    // An update reads its own table without naming it as a source.
+    if effects.iter().all(|effect| effect.sources().is_empty()) && order.statement.verb() != "update" {
         return Ok(Analysis::default());
     }
     // A table that is made from itself is read with the columns that it had.
@@ -100,7 +101,9 @@ fn observe(order: &Order, effects: &[Effect], analysis: &Analysis) -> Observatio
                 if *is_afresh && own.is_empty() {
                     replaces = Scope::Targets;
                 }
-                if *is_afresh || analysis.diagnostics().next().is_some() {
+                let is_understood = analysis.diagnostics().next().is_none();
+                nodes[target].rework = rework(table, analysis, *is_afresh && !own.is_empty() && is_understood);
+                if *is_afresh || !is_understood && !sources.is_empty() {
                     // A table's VALUES are rows, which not everyone who reads its page may see.
                     let is_shown = !sources.is_empty() || matches!(table.kind, NodeKind::View | NodeKind::Entity);
                     let sql =
@@ -126,12 +129,18 @@ fn made_from(nodes: &mut Nodes, table: &Table, sources: &[&Table], analysis: &An
     let slots: Vec<Slot> = sources.iter().map(|source| describe(nodes, source)).collect();
     let slot_of = |name: &TableName| Some(slots[sources.iter().position(|source| source.dataset.is_called(name))?]);
     let mut made_from = Sources { nodes: slots.iter().copied().collect(), ..Sources::default() };
-    for output in &analysis.lineage {
-        if output.table.as_ref().is_some_and(|name| table.dataset.is_called(name)) {
-            made_from.absorb(sql_lineage::sources(output, slot_of));
-        }
-    }
+    outputs(table, analysis).for_each(|output| made_from.absorb(sql_lineage::sources(output, slot_of)));
     made_from
+}
+
+fn rework(table: &Table, analysis: &Analysis, is_whole: bool) -> Option<Rework> {
+    let steps = outputs(table, analysis).flat_map(sql_lineage::own_steps);
+    let steps = Vec::from_iter(steps.map(|edge| sql_lineage::column_source((), edge)));
+    (is_whole || !steps.is_empty()).then_some(Rework { steps, is_whole })
+}
+
+fn outputs<'a>(table: &Table, analysis: &'a Analysis) -> impl Iterator<Item = &'a Output> {
+    analysis.lineage.iter().filter(|output| output.table.as_ref().is_some_and(|name| table.dataset.is_called(name)))
 }
 
 /// States what the connection itself says of a table.

@@ -137,10 +137,19 @@ impl<'a> Resolver<'a> {
         let alias = insert.insert_alias.as_ref().and_then(|alias| last_ident(&alias.row_alias));
         let alias = Some(self.name(alias.unwrap_or(&Ident::new("excluded"))));
         let element = Some(Origins::default());
+        let before = scope.sources.len();
         scope.sources.push(Source { alias, fields: self.copy(&fields), element, ..Source::default() });
+        // MySQL's also sees the tables that the rows were selected from.
+        if let (Some(OnInsert::DuplicateKeyUpdate(_)), Some(query)) = (&insert.on, &insert.source)
+            && let (Some(select), None) = (query.body.as_select(), &query.with)
+        {
+            let mut selected = Scope::within(None);
+            self.from(&select.from, &mut selected);
+            scope.sources.append(&mut selected.sources);
+        }
         fields.extend(self.assignments(assignments, scope));
         self.influences(Filter, condition, scope);
-        scope.sources.pop();
+        scope.sources.truncate(before);
         fields
     }
 

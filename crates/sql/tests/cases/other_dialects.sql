@@ -16,6 +16,11 @@ INSERT IGNORE INTO n (k, x) SELECT k, a FROM t FORCE INDEX (i) ON DUPLICATE KEY 
 -->   k <- t.k
 -->   x <- t.a, t.k
 
+INSERT INTO n (k) SELECT k FROM t AS s ON DUPLICATE KEY UPDATE x = s.a
+--> insert n <- t
+-->   k <- t.k
+-->   x <- t.a
+
 REPLACE INTO n (x) SELECT SQL_NO_CACHE doc->>'$.a' FROM `my db`.t LIMIT 1, 2
 --> insert n <- my db.t
 -->   x <- my db.t.doc transformation

@@ -220,3 +220,38 @@ pub fn hanging_up_cancels(wh: &Warehouse) {
     wh.get("/api/v1/fetch", &[("reference", &wh.table("never"))]).problem(404);
     wh.run("CREATE TABLE never AS SELECT 1 AS one");
 }
+
+pub fn a_table_made_from_itself_keeps_where_its_columns_came_from(wh: &Warehouse) {
+    let origins = |column: &str| {
+        let walk = wh.walk(&wh.column("t", column), &[("direction", "upstream")]);
+        let mut names = each(&walk["edges"], "source");
+        names.sort();
+        Vec::from_iter(names.iter().map(|name| name.rsplit(',').next().unwrap().replace(')', "")))
+    };
+    stock(wh);
+    let first = "CREATE TABLE t AS SELECT product_id AS a, units AS b FROM sales";
+    wh.run(first);
+    wh.run("UPDATE t SET b = b + 1 WHERE a = 1");
+    assert_eq!(origins("b"), ["units"]);
+    wh.run("UPDATE t SET b = a * 2 WHERE a = 2");
+    assert_eq!((origins("a"), origins("b")), (vec!["product_id".into()], vec!["product_id".into(), "units".into()]));
+    let history = wh.changes(&wh.table("t"));
+    wh.run("UPDATE t SET b = a * 2 WHERE a = 1");
+    assert_eq!(wh.changes(&wh.table("t")), history);
+    // PostgreSQL cannot replace a table.
+    if wh.kind == "postgres" {
+        return;
+    }
+    let again = first.replace("CREATE", "CREATE OR REPLACE");
+    wh.run(&again);
+    wh.run("CREATE OR REPLACE TABLE t AS SELECT b AS a, a AS b, a + 1 AS c FROM t");
+    assert_eq!([origins("a"), origins("b"), origins("c")], [["units"], ["product_id"], ["product_id"]]);
+    wh.run("CREATE OR REPLACE TABLE t AS SELECT a AS d FROM t");
+    assert_eq!(origins("d"), ["units"]);
+    assert_eq!(each(&wh.fetch(&wh.table("t"))["columns"], "name"), ["d"]);
+    wh.run(&again);
+    assert_eq!([origins("a"), origins("b")], [["product_id"], ["units"]]);
+    wh.run("UPDATE t SET b = a");
+    wh.run(&again);
+    assert_eq!(origins("b"), ["units"]);
+}

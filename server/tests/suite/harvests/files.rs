@@ -156,3 +156,34 @@ fn credentials_in_harvested_sql_are_never_stored() {
         assert!(told.contains("postgres://db/shop") && !told.contains("hunter2"), "{told}");
     }
 }
+
+#[test]
+fn migrations_are_in_the_order_of_their_numbers() {
+    let server = Server::with_database();
+    let view = |name| format!("CREATE OR REPLACE VIEW v AS SELECT 1 AS {name}");
+    let names = ["V3__c.sql", "V3_1__b.sql", "V3.2__2020.sql", "V10__a.sql", "V010.1.sql"];
+    let texts = ["a", "b", "c", "d", "e"].map(view);
+    for count in 2..=names.len() {
+        let files = Vec::from_iter(names.into_iter().zip(texts.iter().map(String::as_str)).take(count).rev());
+        server.harvest_files(&format!("v{count}"), &files).ok();
+        assert!(texts[count - 1].ends_with(&each(&server.fetch(&table("v"))["columns"], "name")[0]), "{count}");
+    }
+}
+
+#[test]
+fn views_follow_renames_and_cascades_and_tables_are_seen_through_their_own_rewrites() {
+    let server = Server::with_database();
+    let files = [
+        ("1.sql", "CREATE TABLE raw (id int, email text); CREATE TABLE old (n int);"),
+        ("2.sql", "CREATE VIEW mails AS SELECT email FROM raw; CREATE TABLE t AS SELECT id, 0 AS twice FROM raw;"),
+        ("3.sql", "CREATE VIEW near AS SELECT n FROM old; CREATE VIEW far AS SELECT n FROM near;"),
+        ("4.sql", "UPDATE t SET twice = id * 2; CREATE OR REPLACE TABLE t AS SELECT twice AS doubled FROM t;"),
+    ];
+    server.harvest_files("v1", &files).ok();
+    assert_eq!(server.edges(&column("t", "doubled"), &[]), ["raw.id>t.doubled"]);
+    let later =
+        "ALTER TABLE raw RENAME TO people; ALTER TABLE people RENAME COLUMN email TO mail; DROP TABLE old CASCADE;";
+    server.harvest_files("v2", &[&files[..], &[("5.sql", later)]].concat()).ok();
+    assert_eq!(server.edges(&column("mails", "email"), &[]), ["people.mail>mails.email"]);
+    assert!(["near", "far"].iter().all(|view| !server.fetch(&table(view))["retired"].is_null()));
+}

@@ -1,16 +1,18 @@
 //! A folder of SQL files: definitions in any order, or migrations in the order of their names.
 
 mod first_pass;
+mod order;
 mod scripts;
+mod sequels;
 
 use std::collections::BTreeMap;
 
 use catchment_model::{
     NodeKind,
+    connection::POSTGRES,
     facts::{Authority, Column, SqlText},
     harvest::{File, Item, Reading, Unread},
-    naming::column_key,
-    sql::{ColumnEdge, Diagnostic, Dialect, Output, Position, Statement, StatementKind, TableName},
+    sql::{Diagnostic, Dialect, Output, Position, Statement, StatementKind, TableName},
 };
 use foldhash::{HashMap, HashMapExt};
 
@@ -28,6 +30,8 @@ struct Folder {
     shapes: Shapes,
     tables: BTreeMap<String, Table>,
     dropped: BTreeMap<String, TableName>,
+    /// A view reads a table whatever that comes to be called, and not whatever has its name.
+    binds_views: bool,
 }
 
 struct Table {
@@ -44,7 +48,7 @@ struct Table {
 pub fn read(files: &[File], mut setting: Setting) -> Reading {
     let shapes = Shapes::of(&mut setting);
     let mut files: Vec<&File> = files.iter().collect();
-    files.sort_by_key(|file| &file.path);
+    files.sort_by_cached_key(|file| order::key(&file.path));
     let mut attempts = first_pass::analyse(&files, shapes.clone(), &setting);
     let (mut all, mut unread) = (Vec::new(), Vec::new());
     for (place, (file, attempt)) in files.iter().zip(&attempts).enumerate() {
@@ -52,7 +56,8 @@ pub fn read(files: &[File], mut setting: Setting) -> Reading {
         unread.extend(cause.map(|cause| Unread { part: vec![file.path.clone()], cause }));
         all.extend(attempt.iter().flat_map(|attempt| scripts::cut(place, attempt.text, &attempt.analysis, &shapes)));
     }
-    let mut folder = Folder { shapes, tables: BTreeMap::new(), dropped: BTreeMap::new() };
+    let binds_views = setting.kind == POSTGRES;
+    let mut folder = Folder { shapes, tables: BTreeMap::new(), dropped: BTreeMap::new(), binds_views };
     for wave in scripts::in_waves(&all) {
         let redone = on_every_core(&wave, |script| {
             let stands = attempts[script.file].as_ref().is_some_and(|attempt| attempt.stands(&folder.shapes));
@@ -69,8 +74,9 @@ pub fn read(files: &[File], mut setting: Setting) -> Reading {
 }
 
 impl Folder {
-    fn follow(&mut self, file: &str, Attempt { text, analysis, mut columns, .. }: Attempt) {
+    fn follow(&mut self, file: &str, Attempt { text, mut analysis, mut columns, .. }: Attempt) {
         let is_one_statement = analysis.statements.len() == 1;
+        analysis.lineage.iter_mut().for_each(|output| self.see_through_itself(output));
         for (statement, text) in analysis.statements.iter().zip(scripts::statement_texts(text, &analysis)) {
             for output in statement.outputs.iter().filter(|output| !output.temporary) {
                 self.reshape(file, statement, text, output, columns.take());
@@ -111,18 +117,28 @@ impl Folder {
             lineage: Output::default(),
         };
         match output.kind {
-            StatementKind::Drop => return drop(self.remove(&name)),
+            StatementKind::Drop => {
+                self.remove(&name);
+                if text
+                    .to_lowercase()
+                    .split(|letter: char| letter.is_whitespace() || letter == ';')
+                    .any(|word| word == "cascade")
+                {
+                    self.cascade(name);
+                }
+                return;
+            }
             StatementKind::Rename => {
                 let Some(old) = output.sources.first() else { return };
                 let columns = self.shapes.get(&old.path()).unwrap_or_default().to_vec();
                 let table = self.remove(old).unwrap_or_else(blank);
                 self.shapes.set(&path, columns);
+                self.follow_rename(old, &name);
                 self.tables.insert(key.clone(), Table { name, ..table });
             }
             StatementKind::Other => {
-                let table = self.tables.entry(key.clone()).or_insert_with(blank);
-                table.is_shaped = true;
-                follow_columns(&mut table.lineage.edges, output);
+                self.tables.entry(key.clone()).or_insert_with(blank).is_shaped = true;
+                self.follow_columns(&name, output);
                 self.shapes.set(&path, self.shapes.columns_of(output));
             }
             kind => {
@@ -144,7 +160,7 @@ impl Folder {
     }
 
     fn into_reading(self, setting: &Setting, unread: Vec<Unread>) -> Reading {
-        let Self { shapes, tables, dropped } = self;
+        let Self { shapes, tables, dropped, .. } = self;
         let tables: Vec<Table> =
             tables.into_values().filter(|table| setting.patterns.admits(table.name.segments())).collect();
         let dialect = Dialect::of_kind(&setting.kind);
@@ -195,16 +211,4 @@ impl Table {
         self.sql.problems.extend(statement.diagnostics.iter().map(moved).map(|problem| stripped(&problem)));
         self.sql.text.push_str(&stripped(text));
     }
-}
-
-/// Each of the alteration's edges leads from an old column to a new one.
-fn follow_columns(edges: &mut Vec<ColumnEdge>, alteration: &Output) {
-    let mut successors: HashMap<String, _> = HashMap::new();
-    for edge in &alteration.edges {
-        successors.entry(column_key(&edge.source_column)).or_insert(&edge.target_column);
-    }
-    edges.retain_mut(|edge| {
-        let Some(column) = &edge.target_column else { return true };
-        successors.get(&column_key(column)).map(|&name| edge.target_column = name.clone()).is_some()
-    });
 }
