@@ -1,6 +1,11 @@
 //! The object store: a directory, or a bucket that speaks S3.
 
-use std::{collections::HashSet, path::PathBuf, sync::Arc};
+use std::{
+    collections::HashSet,
+    fmt::{self, Display, Formatter},
+    path::PathBuf,
+    sync::Arc,
+};
 
 use catchment_catalog::{fault, random_hex};
 use catchment_model::{Error, Result};
@@ -51,7 +56,7 @@ impl ObjectsLocation {
     }
 
     pub(crate) fn open(&self) -> Result<Arc<dyn ObjectStore>> {
-        let unusable = |cause: &dyn std::fmt::Display| Error::Invalid(format!("cannot use the object store: {cause}"));
+        let unusable = |cause: &dyn Display| Error::Invalid(format!("cannot use the object store: {cause}"));
         match self {
             Self::Directory(path) => {
                 std::fs::create_dir_all(path)
@@ -66,6 +71,15 @@ impl ObjectsLocation {
                 let bucket = builder.with_bucket_name(bucket).build().map_err(|cause| unusable(&cause))?;
                 Ok(Arc::new(PrefixStore::new(bucket, prefix.as_str())))
             }
+        }
+    }
+}
+
+impl Display for ObjectsLocation {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match self {
+            Self::Directory(path) => path.display().fmt(f),
+            Self::S3 { bucket, prefix, .. } => write!(f, "s3://{bucket}/{prefix}"),
         }
     }
 }
@@ -123,6 +137,17 @@ impl Objects {
     pub fn on_disk(&self, path: &Path) -> Option<PathBuf> {
         let ObjectsLocation::Directory(root) = &self.location else { return None };
         Some(root.join(path.as_ref()))
+    }
+}
+
+/// Why an object that the store points to could not be read.
+pub fn unread(cause: &object_store::Error) -> Error {
+    match cause {
+        object_store::Error::NotFound { .. } => {
+            tracing::error!(%cause, "an object is missing");
+            Error::Unavailable("a file is missing from the object store; check the server's --objects".into())
+        }
+        _ => fault::internal(cause),
     }
 }
 

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
 use crate::{Cells, NodeLink, Text, record::Lender, sql::TableName};
@@ -16,7 +17,19 @@ pub struct QueryRequest {
     pub limit: Option<u32>,
     /// A list of values for `$1` or `?`, or an object of values for `:name`.
     #[serde(default)]
-    pub params: serde_json::Value,
+    #[schema(value_type = serde_json::Value)]
+    pub params: Option<Params>,
+}
+
+/// JSON as it was written, so that a number keeps every digit.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Params(pub Box<RawValue>);
+
+impl PartialEq for Params {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.get() == other.0.get()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,7 +1,7 @@
 //! `catchment admin`: for whoever holds the data directory. A server may be running on it meanwhile.
 
 use std::{
-    fs::File,
+    fs::{File, Metadata},
     io::{BufReader, BufWriter},
     path::{Path, PathBuf},
 };
@@ -46,7 +46,7 @@ impl Command {
         match self {
             Self::Token { store } => {
                 let location = Location::from(store);
-                if let Err(OpenError::Missing(file)) = location.require_store() {
+                if let Err(OpenError::Missing(file)) = location.require_store().await {
                     eprintln!("Making a new store at {}", file.display());
                 }
                 let catalog = Catalog::open(&location).await?;
@@ -55,7 +55,7 @@ impl Command {
             }
             Self::Password { user, store } => {
                 let location = Location::from(store);
-                location.require_store()?;
+                location.require_store().await?;
                 let catalog = Catalog::open(&location).await?;
                 let admin = catalog.operator().await?;
                 let known = catalog.users(&admin)?.into_iter().find(|known| known.name == user);
@@ -77,7 +77,8 @@ impl Command {
                 let (location, objects) = store.locate()?;
                 let backup = File::open(&file).with_context(|| format!("cannot read {}", file.display()))?;
                 let _lock = ServerLock::acquire(&location)?;
-                println!("Restored {}.", in_words(backup::restore(&location, objects, BufReader::new(backup)).await?));
+                let contents = backup::restore(&location, objects.clone(), BufReader::new(backup)).await?;
+                println!("Restored {}. The files are in {objects}.", in_words(contents));
             }
         }
         Ok(())
@@ -87,17 +88,19 @@ impl Command {
 /// The file holds password hashes, so only its owner may read it. It replaces only a backup, and only once it is whole.
 async fn back_up(file: &Path, store: WholeStoreArgs) -> anyhow::Result<Contents> {
     let ((location, objects), unwritten) = (store.locate()?, || format!("cannot write {}", file.display()));
-    let is_precious = |there: File| there.metadata().is_ok_and(|own| own.len() > 0) && !backup::is_backup(there);
+    // Through a symbolic link, it is the link's target that is replaced.
+    let real = file.canonicalize().or_else(|_| std::path::absolute(file)).with_context(unwritten)?;
+    let is_replaceable =
+        |there: Metadata| there.is_file() && (there.len() == 0 || File::open(&real).is_ok_and(backup::is_backup));
     ensure!(
-        !File::open(file).is_ok_and(is_precious),
+        real.symlink_metadata().ok().is_none_or(is_replaceable),
         "{} exists and is not a backup; choose another name",
         file.display()
     );
-    let draft =
-        NamedTempFile::new_in(std::path::absolute(file)?.parent().with_context(unwritten)?).with_context(unwritten)?;
+    let draft = NamedTempFile::new_in(real.parent().with_context(unwritten)?).with_context(unwritten)?;
     let contents = backup::back_up(&location, objects, BufWriter::new(&draft)).await?;
     draft.as_file().sync_all().with_context(unwritten)?;
-    draft.persist(file).with_context(unwritten)?;
+    draft.persist(real).with_context(unwritten)?;
     Ok(contents)
 }
 

@@ -2,6 +2,7 @@
 
 use std::{io::Read, path::Path};
 
+use anyhow::anyhow;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use walkdir::{DirEntry, FilterEntry, WalkDir};
 
@@ -10,6 +11,13 @@ pub fn walk(path: &Path) -> FilterEntry<fn(&DirEntry) -> bool> {
     let is_shown: fn(&DirEntry) -> bool =
         |entry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
     WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_shown)
+}
+
+pub fn unwalkable(error: walkdir::Error) -> anyhow::Error {
+    match error.path().zip(error.io_error()) {
+        Some((path, cause)) => anyhow!("cannot read {}: {cause}", path.display()),
+        None => error.into(),
+    }
 }
 
 /// UTF-8, from UTF-8 or from whatever a byte order mark says.

@@ -44,7 +44,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let client = Client::new(args.server)?;
-    let sql = if args.sql == "-" { io::read_to_string(io::stdin())? } else { args.sql };
+    let sql = if args.sql == "-" { io::read_to_string(super::disk::text_of(io::stdin()))? } else { args.sql };
     let request = QueryRequest { connection: args.connection, sql, limit: args.limit, ..QueryRequest::default() };
     let path = if args.execute { "/api/v1/execute" } else { "/api/v1/query" };
     let reply: QueryReply = client.post(path, &serde_json::to_vec(&request)?)?;

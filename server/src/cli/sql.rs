@@ -135,7 +135,7 @@ impl Script {
 fn read_text(path: &Path) -> io::Result<String> {
     let source: Box<dyn Read> = if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
     let mut bytes = Vec::new();
-    source.take(limits::SQL_BYTES as u64 + 4).read_to_end(&mut bytes)?;
+    super::disk::text_of(source).take(limits::SQL_BYTES as u64 + 4).read_to_end(&mut bytes)?;
     Ok(String::from_utf8_lossy_owned(bytes))
 }
 

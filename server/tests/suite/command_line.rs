@@ -27,19 +27,23 @@ fn import_names_the_file_line_and_field_of_a_bad_event_and_keeps_the_rest() {
     let (good, bad) = (made("b", &["a"], 1).0, made("x", &[], 1).with("/job/name", json!(1)).0);
     fs::write(server.store.path().join("a.jsonl"), format!("{{oops\n{bad}\n{good}\n")).unwrap();
     fs::write(server.store.path().join("b.json"), format!("[\n{good},\n\n{bad}\n]")).unwrap();
-    let output = server.cli(&["import", "a.jsonl", "b.json"]);
+    fs::write(server.store.path().join("c.json"), format!("{good}\n{{\"run\":\n{}\n", made("c", &["b"], 1).0)).unwrap();
+    fs::write(server.store.path().join("d.json"), format!("[\n{good},\n{good}")).unwrap();
+    let output = server.cli(&["import", "a.jsonl", "b.json", "c.json", "d.json"]);
     let errors = text(&output.stderr);
     for expected in [
         "a.jsonl:1: not valid",
         "a.jsonl:2: job.name: invalid type",
         "b.json:4: job.name",
-        "3 events could not be imported",
+        "c.json:2: not valid UTF-8 JSON: it is cut short",
+        "nothing in its list",
+        "5 faults",
     ] {
         assert!(errors.contains(expected), "{errors}");
     }
     assert!(!output.status.success());
-    assert_eq!(server.edges(&table("b"), &[]), ["a>b"]);
-    assert!(text(&server.cli(&["import", "missing.json"]).stderr).contains("missing.json"));
+    assert_eq!(server.edges(&table("b"), &[]), ["a>b", "b>c"]);
+    assert!(text(&server.cli(&["import", "missing.json"]).stderr).contains("missing.json: No such file"));
 }
 
 #[test]

@@ -221,3 +221,13 @@ fn the_audit_log_tells_what_people_did_and_exports_as_text() {
     );
     server.user("reader", &["*"], &["read", "curate"]).get("/api/v1/audit.csv", &[]).problem(403);
 }
+
+#[test]
+fn an_expected_list_of_names_may_differ_in_order_and_case() {
+    let server = Server::start();
+    server.emit(made("t", &["a"], 1));
+    server.curate(&table("t"), "tags", json!(["two", "one"]));
+    let edit = |expect| json!({ "reference": table("t"), "aspect": "tags", "value": [], "expect": expect });
+    server.put("/api/v1/curation", edit(json!(["one"]))).problem(409);
+    server.put("/api/v1/curation", edit(json!(["ONE", "two"]))).ok();
+}

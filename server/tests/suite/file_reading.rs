@@ -300,3 +300,13 @@ fn no_bytes_break_the_reader() {
         Ok(())
     });
 }
+
+#[test]
+fn addresses_are_not_numbers_and_gzip_is_not_text() {
+    let server = Server::start();
+    let file = "ip;big;v\n10.100.200.100;10.100.200.100;1,5\n192.168.100.200;1.000.000.000;2,5\n";
+    let reply = preview(&server, "a.csv", file);
+    assert_eq!(reply.json()["notes"], json!([]));
+    assert_eq!(table(reply)[1], json!(["varchar", "bigint", "decimal(18,1)"]));
+    assert!(preview(&server, "a.csv", b"\x1f\x8b\x08\0\0\0").problem(400).contains("unpack it"));
+}

@@ -292,3 +292,16 @@ fn the_command_line_uploads_and_says_what_became_of_the_tables() {
     let (succeeded, printed, _) = run("", &[]);
     assert!(!succeeded && printed.contains("stays at version 2"), "{printed}");
 }
+
+#[test]
+fn a_heading_keeps_its_column_when_a_new_version_moves_it() {
+    let server = server();
+    upload(&server, "&table=prices", "SKU,Price ($),Price (€)\na,10,9\n").ok();
+    upload(&server, "", "SKU,Price (€),Price ($)\na,90,100\n").ok();
+    assert_eq!(
+        sql(&server, "query", "SELECT price, price_2 FROM prices").ok()["rows"],
+        json!([{ "price": 100, "price_2": 90 }])
+    );
+    upload(&server, "", "sku,price (€)\na,900\n").ok();
+    assert_eq!(sql(&server, "query", "SELECT * FROM prices").ok()["rows"], json!([{ "sku": "a", "price_2": 900 }]));
+}

@@ -3,6 +3,8 @@
 
 mod rollback;
 
+use std::collections::BTreeSet;
+
 use catchment_graph::NodeId;
 use catchment_model::{
     Error, Result,
@@ -94,7 +96,10 @@ impl Commit<'_> {
         let mut theirs = Notes::default();
         theirs.set(aspect, expected)?;
         theirs.owners = self.draft.rules.owner_names(theirs.owners);
-        if theirs.get(aspect) == self.notes(subject, aspect).await?.0.get(aspect) {
+        let (ours, _) = self.notes(subject, aspect).await?;
+        let as_set = |names: &[String]| BTreeSet::from_iter(names.iter().map(|name| name.to_lowercase()));
+        let are_alike = theirs.names(aspect).zip(ours.names(aspect)).is_some_and(|(a, b)| as_set(a) == as_set(b));
+        if are_alike || theirs.get(aspect) == ours.get(aspect) {
             return Ok(());
         }
         Err(Error::Conflict(format!("someone has changed the {} in the meantime", aspect.label())))

@@ -50,7 +50,7 @@ pub enum OpenError {
     #[error("--database must be a postgres:// or sqlite:// URL")]
     UnknownDatabase,
     #[error("cannot open the store: {0}")]
-    Database(#[from] DbErr),
+    Database(DbErr),
     #[error(
         "the store was written by a newer Catchment (it has migration {0}), and was left as it is; upgrade this binary"
     )]
@@ -61,10 +61,19 @@ pub enum OpenError {
     Missing(PathBuf),
     #[error("the database holds no store; check --database")]
     Empty,
+    #[error("the backup is damaged, and nothing was restored: it names columns that its format does not have")]
+    Misfit,
     #[error("the store is not empty, and was left as it is; restore into a new directory or database")]
     NotEmpty,
     #[error("cannot read the store: {0}")]
     Unreadable(catchment_model::Error),
+}
+
+/// Not as its source, since its own words already hold those of all its causes.
+impl From<DbErr> for OpenError {
+    fn from(cause: DbErr) -> Self {
+        Self::Database(cause)
+    }
 }
 
 impl From<OpenError> for catchment_model::Error {
@@ -99,11 +108,14 @@ impl Location {
         }
     }
 
-    /// A mistyped directory must not give an empty store.
-    pub fn require_store(&self) -> Result<(), OpenError> {
+    /// A mistyped directory or database must not give an empty store.
+    pub async fn require_store(&self) -> Result<(), OpenError> {
         match self.engine()? {
             Engine::Sqlite(file) if !file.exists() => Err(OpenError::Missing(file)),
-            _ => Ok(()),
+            engine => {
+                let tables = transfer::tables_of(&connect(&engine, false).await?).await?;
+                if tables.contains_key("head") { Ok(()) } else { Err(OpenError::Empty) }
+            }
         }
     }
 
@@ -250,7 +262,9 @@ async fn connect(engine: &Engine, is_writer: bool) -> Result<DatabaseConnection,
     options.max_connections(if is_writer { 1 } else { READERS }).sqlx_logging(false);
     // The library's own words for a bad address would repeat it, password and all.
     if let Engine::Postgres(url) = engine {
-        url.parse::<PgConnectOptions>().map_err(|cause| DbErr::Custom(format!("--database: {cause}")))?;
+        url.parse::<PgConnectOptions>().map_err(|cause| {
+            DbErr::Custom(format!("--database: {cause}; signs such as / and # in a password need percent-encoding"))
+        })?;
     }
     Database::connect(options).await
 }

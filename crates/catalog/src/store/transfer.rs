@@ -2,7 +2,7 @@
 //!
 //! Tables and columns are read from the database itself, so a new one needs nothing here.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use catchment_migrations::{Migrator, MigratorTrait};
 use catchment_model::{Error, Result};
@@ -26,14 +26,15 @@ const POSTGRES_COLUMNS: &str = "SELECT table_name::text, column_name::text, data
     WHERE table_schema = current_schema() ORDER BY table_name, ordinal_position";
 
 pub type Row = Vec<Json>;
+/// Each table's columns.
+pub type Tables = BTreeMap<String, Vec<(String, Kind)>>;
 
 /// What a store is made of.
 #[derive(Serialize, Deserialize)]
 pub struct Outline {
     /// Those that have been applied, in order.
     pub migrations: Vec<String>,
-    /// Each table's columns.
-    pub tables: BTreeMap<String, Vec<(String, Kind)>>,
+    pub tables: Tables,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -63,13 +64,10 @@ pub struct Restoration {
 impl Snapshot {
     /// An older store is left as it is, since its own server may be running.
     pub async fn take(location: &Location) -> Result<Self, OpenError> {
-        location.require_store()?;
+        location.require_store().await?;
         let txn = Store::connect(location).await?.begin_snapshot().await?;
         let outline = Outline { migrations: applied_migrations(&txn).await?, tables: tables_of(&txn).await? };
         refuse_newer(&outline.migrations)?;
-        if outline.migrations.is_empty() {
-            return Err(OpenError::Empty);
-        }
         let store_id = head::Entity::find().select_only().column(head::Column::Store).into_tuple().one(&txn).await?;
         Ok(Self { outline, store_id: store_id.unwrap_or_default(), txn })
     }
@@ -112,6 +110,15 @@ impl Restoration {
             return Err(OpenError::NotEmpty);
         }
         Migrator::up(&txn, Some(outline.migrations.len() as u32)).await?;
+        let names = |tables: &Tables| -> BTreeSet<String> {
+            let columns = tables
+                .iter()
+                .flat_map(|(table, columns)| columns.iter().map(move |(name, _)| format!("{table}.{name}")));
+            columns.collect()
+        };
+        if !names(&outline.tables).is_subset(&names(&tables_of(&txn).await?)) {
+            return Err(OpenError::Misfit);
+        }
         Ok(Self { txn, outline, store_id: random_hex::<16>() })
     }
 
@@ -163,10 +170,10 @@ impl Kind {
     }
 }
 
-async fn tables_of(txn: &DatabaseTransaction) -> Result<BTreeMap<String, Vec<(String, Kind)>>, OpenError> {
-    let (backend, mut tables) = (txn.get_database_backend(), BTreeMap::<_, Vec<_>>::new());
+pub(super) async fn tables_of(db: &impl ConnectionTrait) -> Result<Tables, OpenError> {
+    let (backend, mut tables) = (db.get_database_backend(), BTreeMap::<_, Vec<_>>::new());
     let sql = if backend == DbBackend::Postgres { POSTGRES_COLUMNS } else { SQLITE_COLUMNS };
-    for row in txn.query_all_raw(Statement::from_string(backend, sql)).await? {
+    for row in db.query_all_raw(Statement::from_string(backend, sql)).await? {
         let (table, column, data_type): (String, String, String) = row.try_get_many_by_index()?;
         let kind = match &*data_type {
             "boolean" => Kind::Boolean,

@@ -1,5 +1,6 @@
 //! A backup is one tar file: `outline.json`, each object under `objects/`, pages of rows as `tables/<table>/<n>.json.gz`,
-//! and last `end`, which holds the SHA-256 of the objects' bytes, and without which it was cut short.
+//! and last `end`, without which it was cut short. That holds the SHA-256 of the objects' bytes, and then of the other entries'.
+//! The earliest backups lack the second.
 
 mod restoring;
 mod taking;

@@ -26,9 +26,10 @@ pub async fn restore(location: &Location, objects: ObjectsLocation, from: impl R
     let outline = outline(&mut entries).ok_or_else(|| {
         Error::Invalid("this is not a backup that `catchment admin backup` made; if it is compressed, unpack it".into())
     })?;
-    let restoration = Restoration::begin(location, parse(outline)?).await?;
+    let outline = read(outline)?;
+    let restoration = Restoration::begin(location, parse(&outline[..])?).await?;
     let objects = Objects::open(&objects.within(&restoration.store_id))?;
-    match unpack(entries, &restoration, &objects.store).await {
+    match unpack(&outline, entries, &restoration, &objects.store).await {
         Ok(contents) => Ok(restoration.finish().await.map(|()| contents)?),
         Err(cause) => {
             // The folder is new, and no store will ever sweep it.
@@ -45,24 +46,31 @@ fn outline<'a, R: Read>(entries: &mut Entries<'a, R>) -> Option<Entry<'a, R>> {
 }
 
 async fn unpack(
+    outline: &[u8],
     entries: Entries<'_, impl Read>,
     restoration: &Restoration,
     objects: &Arc<dyn ObjectStore>,
 ) -> Result<Contents> {
-    let (mut contents, mut checksum) = (Contents::default(), Sha256::new());
+    let (mut contents, mut of_objects, mut of_rows) =
+        (Contents::default(), Sha256::new(), Sha256::new_with_prefix(outline));
     for entry in entries {
         let entry = entry.map_err(damaged)?;
         let name = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
         if let Some(path) = name.strip_prefix(OBJECTS) {
-            put(objects, Path::parse(path).map_err(damaged)?, entry, &mut checksum).await?;
+            put(objects, Path::parse(path).map_err(damaged)?, entry, &mut of_objects).await?;
             contents.objects += 1;
         } else if let Some((table, _)) = name.strip_prefix(TABLES).and_then(|rest| rest.split_once('/')) {
-            let rows: Vec<_> = parse(GzDecoder::new(entry))?;
+            let packed = read(entry)?;
+            of_rows.update(&packed);
+            let rows: Vec<_> = parse(GzDecoder::new(&packed[..]))?;
             contents.rows += rows.len() as u64;
             restoration.add(table, rows).await?;
         } else if name == END {
-            let is_intact = read(entry)? == checksum.finalize()[..];
-            return is_intact.then_some(contents).ok_or_else(|| damaged("its files do not match their checksum"));
+            let (stated, of_objects) = (read(entry)?, of_objects.finalize());
+            let is_intact = stated == of_objects[..] || stated == [of_objects, of_rows.finalize()].concat();
+            return is_intact
+                .then_some(contents)
+                .ok_or_else(|| damaged("its files or rows do not match their checksum"));
         }
     }
     Err(damaged("it ends too soon"))

@@ -15,11 +15,12 @@ use crate::{ObjectsLocation, tables::objects_in_use};
 pub async fn back_up(location: &Location, objects: ObjectsLocation, to: impl Write) -> Result<Contents> {
     let snapshot = Snapshot::take(location).await?;
     let (mut archive, mut contents) = (Builder::new(to), Contents::default());
-    append(&mut archive, OUTLINE, fault::to_json(&snapshot.outline).as_bytes())?;
+    let outline = fault::to_json(&snapshot.outline);
+    append(&mut archive, OUTLINE, outline.as_bytes())?;
 
     // These go first, since the server may delete what it no longer needs.
     let objects = objects.within(&snapshot.store_id).open()?;
-    let mut checksum = Sha256::new();
+    let (mut of_objects, mut of_rows) = (Sha256::new(), Sha256::new_with_prefix(outline));
     for path in objects_in_use(&snapshot.txn).await? {
         let unread = |cause| {
             Error::Invalid(format!("cannot read a file; check --objects, or try again if it was just deleted: {cause}"))
@@ -29,7 +30,7 @@ pub async fn back_up(location: &Location, objects: ObjectsLocation, to: impl Wri
         // An object may be larger than memory, and the builder takes only what can be read without waiting.
         archive.append_data(&mut header(size), format!("{OBJECTS}{path}"), std::io::empty()).map_err(unwritten)?;
         while let Some(chunk) = chunks.try_next().await.map_err(unread)? {
-            checksum.update(&chunk);
+            of_objects.update(&chunk);
             archive.get_mut().write_all(&chunk).map_err(unwritten)?;
         }
         archive.get_mut().write_all(&vec![0; (size.next_multiple_of(512) - size) as usize]).map_err(unwritten)?;
@@ -41,11 +42,12 @@ pub async fn back_up(location: &Location, objects: ObjectsLocation, to: impl Wri
             let packed =
                 packed.write_all(fault::to_json(&rows).as_bytes()).and_then(|()| packed.finish()).map_err(unwritten)?;
             contents.rows += rows.len() as u64;
+            of_rows.update(&packed);
             append(&mut archive, &format!("{TABLES}{table}/{}.json.gz", contents.rows), &packed)
         };
         snapshot.each_page(table, page).await?;
     }
-    append(&mut archive, END, &checksum.finalize())?;
+    append(&mut archive, END, &[of_objects.finalize(), of_rows.finalize()].concat())?;
     archive.into_inner().and_then(|mut to| to.flush()).map(|()| contents).map_err(unwritten)
 }
 

@@ -13,7 +13,7 @@ use tempfile::TempPath;
 use tokio::io::{AsyncWriteExt, BufReader};
 
 use super::{Incoming, store::Version};
-use crate::Engine;
+use crate::{Engine, objects};
 
 const BUFFER_BYTES: usize = 1 << 20;
 const PARTS_IN_FLIGHT: usize = 2;
@@ -63,13 +63,14 @@ impl Engine {
     }
 
     pub(super) async fn content(&self, version: &Version) -> Result<Incoming> {
-        let object = self.objects.store.get(&version.object.as_str().into()).await.map_err(fault::internal)?;
+        let object =
+            self.objects.store.get(&version.object.as_str().into()).await.map_err(|cause| objects::unread(&cause))?;
         Ok(object.into_stream().map_err(fault::internal).boxed())
     }
 
     pub(super) async fn local(&self, version: &Version) -> Result<LocalFile> {
         let (format, is_export) = (version.format()?, version.is_export);
-        match self.objects.on_disk(&version.object.as_str().into()) {
+        match self.objects.on_disk(&version.object.as_str().into()).filter(|path| path.exists()) {
             Some(path) => Ok(LocalFile { path, format, is_export, _copy: None }),
             None => Ok(LocalFile { is_export, ..self.spool(self.content(version).await?, format).await? }),
         }

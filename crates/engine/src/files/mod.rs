@@ -20,7 +20,7 @@ pub use self::{
     guards::{embedded_table, merged_guards},
     local::LocalFile,
     looking::Download,
-    reader::{Reader, json_items},
+    reader::{Reader, Unmatched, is_more_than_text, json_items},
     uploading::Incoming,
 };
 pub use store::objects_of_versions;

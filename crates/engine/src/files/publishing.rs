@@ -149,6 +149,11 @@ impl Engine {
 }
 
 impl Staged {
+    /// The tables over the file that cannot take this version.
+    pub fn behind(&self) -> impl Iterator<Item = &TableId> {
+        self.next.behind.iter().map(|(table, _)| table)
+    }
+
     fn fill(&mut self, filler: Viewer, converted: Converted, registered: Registered, guards: &[String]) {
         let Converted { outline, definition, pending } = converted;
         let definition = Definition { guards: guards.to_vec(), ..definition };

@@ -117,7 +117,7 @@ impl Engine {
             return Err(Error::Forbidden(format!("the connection {:?} is read-only", target.name)));
         }
         let dialect = Dialect::of_kind(&target.kind);
-        let statement = off_thread(move || Statement::read(&request.sql, &request.params, dialect)).await??;
+        let statement = off_thread(move || Statement::read(&request.sql, request.params, dialect)).await??;
         if !statement.looks_like_a_query() && (mode == Mode::Query || statement.verb() == "explain") {
             return Err(only_queries());
         }

@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use catchment_model::{Error, Result, limits::STATEMENT_BYTES, sql::Dialect};
-use serde_json::Value;
+use catchment_model::{Error, Result, limits::STATEMENT_BYTES, query::Params, sql::Dialect};
 use sqlparser::{
     dialect::{GenericDialect, PostgreSqlDialect},
     tokenizer::{Location, Token, Tokenizer},
@@ -27,9 +26,11 @@ pub struct Statement {
 pub type Lexeme = (Token, Range<usize>);
 
 impl Statement {
-    pub fn read(sql: &str, params: &Value, dialect: Dialect) -> Result<Self> {
-        let mut text =
-            if params.is_null() { sql.to_owned() } else { parameters::bind(sql, &lex(sql, dialect)?, params)? };
+    pub fn read(sql: &str, params: Option<Params>, dialect: Dialect) -> Result<Self> {
+        let mut text = match params {
+            Some(Params(params)) => parameters::bind(sql, &lex(sql, dialect)?, &params)?,
+            None => sql.to_owned(),
+        };
         let mut tokens = lex(&text, dialect)?;
         while let Some((_, place)) = tokens.pop_if(|(token, _)| *token == Token::SemiColon) {
             text.truncate(place.start);

@@ -85,15 +85,24 @@ impl<'a> Host<'a> {
         let (engine, viewer) = (self.engine, self.viewer()?);
         let named = self.read.union(&self.beneath).map(|dataset| dataset.reference().to_string());
         let needs = engine.with_inherited(named.collect()).await?;
-        let ending = self.ending_well(&needs);
         if self.row.is_dry() {
-            return engine.catalog.write_rows(ending).await;
+            return engine.catalog.write_rows(self.ending_well(&needs)).await;
         }
         let guards = self.guards(&viewer, &needs).await?;
         let mut staged = Vec::new();
         for (titled, file, _) in &self.files {
             staged.push(engine.stage(&viewer, titled.clone(), file, guards.clone(), None).await?);
         }
+        // The log has readers who may not reach the tables, so it does not name them.
+        for version in
+            staged.iter().filter(|version| version.behind().any(|table| engine.may_fill(&viewer, table).is_ok()))
+        {
+            let name = &version.link.name;
+            self.report.log += &format!(
+                "A table over {name} cannot take this version, and keeps its rows; the file's page says why.\n"
+            );
+        }
+        let ending = self.ending_well(&needs);
         engine.publish(&viewer, staged, Some((self.observation(RunState::Succeeded), ending))).await.map(drop)
     }
 

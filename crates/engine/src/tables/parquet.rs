@@ -6,9 +6,9 @@ use catchment_catalog::fault;
 use catchment_model::{Error, Result};
 use datafusion::{
     arrow::{
-        array::{ArrayRef, RecordBatch, new_null_array},
-        compute::{CastOptions, cast_with_options},
-        datatypes::{Field, SchemaRef},
+        array::{ArrayRef, AsArray, RecordBatch, new_null_array},
+        compute::{CastOptions, cast, cast_with_options, kernels::numeric::sub},
+        datatypes::{DataType, Field, Float64Type, SchemaRef},
     },
     parquet::{
         arrow::{AsyncArrowWriter, ParquetRecordBatchStreamBuilder},
@@ -25,6 +25,7 @@ use object_store::{
 };
 
 use super::StoredFile;
+use crate::objects;
 
 /// A change rewrites only the files that it touches, so none should be huge.
 const FILE_BYTES: usize = 256 << 20;
@@ -105,19 +106,36 @@ impl TableWriter {
 pub async fn read_file(
     store: Arc<dyn ObjectStore>,
     file: StoredFile,
-) -> Result<impl Stream<Item = Result<RecordBatch, ParquetError>>, ParquetError> {
-    let object = store.head(&file.path.into()).await.map_err(|cause| ParquetError::External(cause.into()))?;
-    ParquetRecordBatchStreamBuilder::new(BufReader::new(store, &object)).await?.with_batch_size(ROWS_A_BATCH).build()
+) -> Result<impl Stream<Item = Result<RecordBatch, ParquetError>>> {
+    let object = store.head(&file.path.into()).await.map_err(|cause| objects::unread(&cause))?;
+    let builder = ParquetRecordBatchStreamBuilder::new(BufReader::new(store, &object)).await;
+    builder.and_then(|builder| builder.with_batch_size(ROWS_A_BATCH).build()).map_err(fault::internal)
 }
 
 fn conform(field: &Field, values: &ArrayRef) -> Result<ArrayRef> {
     let refusal = |cause: &dyn std::fmt::Display| Error::Invalid(format!("column {:?}: {cause}", field.name()));
     let strictly = CastOptions { safe: false, ..CastOptions::default() };
-    let values = cast_with_options(values, field.data_type(), &strictly).map_err(|cause| refusal(&cause))?;
-    if !field.is_nullable() && values.logical_null_count() > 0 {
+    let cast = |values: &ArrayRef, to| cast_with_options(values, to, &strictly).map_err(|cause| refusal(&cause));
+    let (from, to) = (values.data_type(), field.data_type());
+    // Text keeps the digits of floating point.
+    let conformed = if from.is_floating() && to.is_decimal() {
+        cast(&cast(values, &DataType::Utf8)?, to)?
+    } else {
+        cast(values, to)?
+    };
+    if to.is_integer() && (from.is_floating() || from.is_decimal()) && has_fractions(&cast(&conformed, from)?, values) {
+        return Err(refusal(&"it holds whole numbers, and a row has a fraction for it; round that first"));
+    }
+    if !field.is_nullable() && conformed.logical_null_count() > 0 {
         return Err(refusal(&"it is NOT NULL, and a row has no value for it"));
     }
-    Ok(values)
+    Ok(conformed)
+}
+
+fn has_fractions(wholes: &ArrayRef, values: &ArrayRef) -> bool {
+    // By subtraction, since Arrow tells 0.0 from -0.0.
+    let rests = sub(values, wholes).and_then(|rests| cast(&rests, &DataType::Float64));
+    rests.is_ok_and(|rests| rests.as_primitive::<Float64Type>().iter().flatten().any(|rest| rest != 0.0))
 }
 
 fn unwritten(cause: ParquetError) -> Error {

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use tokio::{runtime::Runtime, sync::mpsc};
 
 use crate::{
-    files::{LocalFile, Reader},
+    files::{LocalFile, Reader, Unmatched},
     tables::{Definition, TableWriter, sql_type},
 };
 
@@ -60,7 +60,7 @@ impl Job {
     pub(super) fn table(&self, runtime: &Runtime, store: &Arc<dyn ObjectStore>) -> Result<(Outline, Definition)> {
         match self.target.as_ref().map(|_| self.run(runtime, store)).transpose()? {
             Some(Outcome::Table(outline, table)) => Ok((outline, *table)),
-            _ => define(&Reader::open(&self.path, self.format, self.is_export, &self.options)?, None),
+            _ => define(&self.open()?, None),
         }
     }
 
@@ -70,9 +70,21 @@ impl Job {
             .unwrap_or_else(|_| Err(Error::Invalid("the file is damaged".into())))
     }
 
+    fn open(&self) -> Result<Reader<'_>> {
+        Reader::open(&self.path, self.format, self.is_export, &self.options)
+    }
+
     fn read(&self, runtime: &Runtime, store: &Arc<dyn ObjectStore>) -> Result<Outcome> {
-        let reader = Reader::open(&self.path, self.format, self.is_export, &self.options)?;
-        let Some(Target { folder, before }) = &self.target else { return reader.preview().map(Outcome::Preview) };
+        let Some(Target { folder, before }) = &self.target else { return self.open()?.preview().map(Outcome::Preview) };
+        // With no rows, JSON Lines cannot say what the columns are, and they stay as they were.
+        if let Some(before) =
+            before.clone().filter(|_| self.is_export && self.path.metadata().is_ok_and(|file| file.len() == 0))
+        {
+            let outline = Outline { columns: before.as_file_columns(), ..Outline::default() };
+            return Ok(Outcome::Table(outline, Definition { files: Vec::new(), ..before }.into()));
+        }
+        let reader =
+            self.open()?.named_as(&before.as_ref().map_or_default(Definition::as_file_columns), Unmatched::Goes);
         let (outline, definition) = define(&reader, before.as_ref())?;
         let mut writer = TableWriter::new(store.clone(), folder.as_str().into(), definition.schema()?)
             .with_row_group_bytes(ROW_GROUP_BYTES);
@@ -102,5 +114,6 @@ fn define(reader: &Reader, before: Option<&Definition>) -> Result<(Outline, Defi
             (outline.columns[place].data_type, fields[place]) = (sql_type(earlier.data_type()), earlier.clone());
         }
     }
-    Ok((outline, Definition::new(NodeKind::RegisteredTable, &Schema::new(fields))?))
+    let definition = Definition::new(NodeKind::RegisteredTable, &Schema::new(fields))?.with_headings(&outline.columns);
+    Ok((outline, definition))
 }

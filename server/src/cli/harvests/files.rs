@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{Context, ensure};
 use catchment_model::{
     harvest::{File, Files, Patterns, SourceKind},
     limits::HARVEST_BYTES,
@@ -13,7 +13,7 @@ use catchment_model::{
 use rayon::prelude::*;
 
 use crate::cli::{
-    disk::{has_extension, text_of, walk},
+    disk::{has_extension, text_of, unwalkable, walk},
     import::{TARGET_FILES, target_folder},
 };
 
@@ -74,7 +74,7 @@ fn find(from: &Path) -> anyhow::Result<(SourceKind, PathBuf, Vec<PathBuf>)> {
     );
     let mut all = Vec::new();
     for entry in walk(from) {
-        let entry = entry.map_err(|error| anyhow!("{error}"))?;
+        let entry = entry.map_err(unwalkable)?;
         all.extend((!entry.file_type().is_dir()).then(|| entry.into_path()));
     }
     let root = if from.is_dir() { from } else { from.parent().unwrap_or(from) };

@@ -6,6 +6,7 @@ use std::{
 };
 
 use anyhow::Context;
+use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use crate::cli::disk::{has_extension, text_of};
@@ -41,23 +42,44 @@ fn visit_values(
     visit: &mut impl FnMut(usize, Result<&str, String>) -> anyhow::Result<()>,
 ) -> anyhow::Result<()> {
     let (mut line, mut counted_to) = (first_line, 0);
-    for value in serde_json::Deserializer::from_slice(json).into_iter::<&RawValue>() {
-        let value = match value {
-            Ok(value) => value,
-            Err(error) => {
-                let message = error.to_string();
-                let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-                let reason = format!("not valid UTF-8 JSON from column {} on: {cause}", error.column());
-                return visit(first_line + error.line().saturating_sub(1), Err(reason));
+    let mut line_of = |rest: &[u8]| {
+        let start = rest.as_ptr().addr() - json.as_ptr().addr();
+        line += json[counted_to..start].iter().filter(|&&byte| byte == b'\n').count();
+        counted_to = start;
+        line
+    };
+    let mut rest = json.trim_ascii_start();
+    while !rest.is_empty() {
+        match <&RawValue>::deserialize(&mut serde_json::Deserializer::from_slice(rest)) {
+            Ok(value) => {
+                let events =
+                    if value.get().starts_with('[') { serde_json::from_str(value.get())? } else { vec![value] };
+                events.iter().try_for_each(|event| visit(line_of(event.get().as_bytes()), Ok(event.get())))?;
+                rest = rest[value.get().len()..].trim_ascii_start();
             }
-        };
-        let events = if value.get().starts_with('[') { serde_json::from_str(value.get())? } else { vec![value] };
-        for event in events {
-            let start = event.get().as_ptr().addr() - json.as_ptr().addr();
-            line += json[counted_to..start].iter().filter(|&&byte| byte == b'\n').count();
-            counted_to = start;
-            visit(line, Ok(event.get()))?;
+            Err(error) => {
+                // Outside a list, a brace at the start of a line opens the next event.
+                let next = rest.windows(2).position(|pair| pair == b"\n{").filter(|_| !rest.starts_with(b"["));
+                let (broken, after) = rest.split_at(next.map_or(rest.len(), |place| place + 1));
+                let lines = broken.trim_ascii_end().split(|&byte| byte == b'\n').count();
+                visit(line_of(rest) + error.line().clamp(1, lines) - 1, Err(reason(&error, lines, rest)))?;
+                rest = after;
+            }
         }
     }
     Ok(())
+}
+
+/// Why `json` is not read, for so many lines.
+fn reason(error: &serde_json::Error, lines: usize, json: &[u8]) -> String {
+    let message = error.to_string();
+    let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+    let fault = match error.line() > lines {
+        true => "not valid UTF-8 JSON: it is cut short".to_owned(),
+        false => format!("not valid UTF-8 JSON from column {} on: {cause}", error.column()),
+    };
+    match json.starts_with(b"[") {
+        true => fault + "; nothing in its list, or after that, is imported",
+        false => fault,
+    }
 }

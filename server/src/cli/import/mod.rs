@@ -96,7 +96,11 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             println!("Imported {} from {}.", counts.join(" and "), counted(*files, "file"));
         }
     }
-    ensure!(failures.is_empty(), "{} could not be imported; the rest were kept", counted(failures.len(), "event"));
+    ensure!(
+        failures.is_empty(),
+        "the import met {}, listed above; all else was kept",
+        counted(failures.len(), "fault")
+    );
     ensure!(*imported > 0 || !odd.is_empty() || *files == 0, "there are no events in what was given");
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{anyhow, ensure};
+use anyhow::ensure;
 
 use super::{dbt::target_folder, events::is_event_file};
 use crate::cli::disk;
@@ -22,7 +22,7 @@ impl Sources {
             let found = sources.files.len() + sources.projects.len();
             let mut walk = disk::walk(path);
             while let Some(entry) = walk.next() {
-                let entry = entry.map_err(|error| anyhow!("{error}"))?;
+                let entry = entry.map_err(disk::unwalkable)?;
                 if let Some(folder) = target_folder(entry.path()) {
                     sources.projects.push(folder);
                     walk.skip_current_dir();

@@ -148,3 +148,51 @@ fn sql_cannot_touch_paths_urls_or_settings() {
     assert!(!wh.query("EXPLAIN SELECT * FROM t").body.contains(folder.to_string().trim_start_matches('/')));
     assert_eq!(wh.rows("DESCRIBE t")[0][0], "n");
 }
+
+#[test]
+fn numbers_keep_their_digits_on_the_way_into_decimals() {
+    let wh = Warehouse::embedded();
+    wh.run("CREATE TABLE t (id int, m decimal(38, 15) DEFAULT 1.1)");
+    wh.run("INSERT INTO t VALUES (1, 99999999999999.99), (2, -12345678901234567890123), (3, 1234567.89), (4, 1e-7)");
+    wh.run("INSERT INTO t SELECT 5, 4321.1");
+    wh.run("INSERT INTO t (id) VALUES (6), (7), (8)");
+    wh.run("UPDATE t SET m = 7654321.98 WHERE id = 7");
+    let body = br#"{"connection": "wh", "sql": "UPDATE t SET m = $1 WHERE id = 8", "params": [1234567890.1234567891]}"#;
+    wh.send("POST", "/api/v1/execute", &[], body).ok();
+    let expected = [
+        "99999999999999.99",
+        "-12345678901234567890123.",
+        "1234567.89",
+        "0.0000001",
+        "4321.1",
+        "1.1",
+        "7654321.98",
+        "1234567890.1234567891",
+    ];
+    assert_eq!(wh.rows("SELECT rtrim(m::varchar, '0') FROM t ORDER BY id"), json!(expected.map(|text| [text])));
+    assert_eq!(wh.rows("SELECT id FROM t WHERE m = 99999999999999.99"), json!([[1]]));
+    let pi = "3.14159265358979323846264";
+    assert_eq!(wh.rows(&format!("SELECT round({pi} * {pi}, 2), 1.0 / 8")), json!([[9.87, 0.125]]));
+}
+
+#[test]
+fn a_missing_file_is_an_error_and_not_an_empty_table() {
+    let wh = Warehouse::embedded();
+    wh.run("CREATE TABLE t (id int PRIMARY KEY)");
+    wh.run("INSERT INTO t VALUES (1)");
+    let file = wh.send("POST", "/api/v1/files?connection=wh&name=a.csv", &[], b"n\n1\n").ok();
+    let (objects, away) = (wh.store.path().join("objects"), wh.store.path().join("away"));
+    std::fs::rename(&objects, &away).unwrap();
+    for sql in
+        ["SELECT count(*) FROM t", "CREATE TABLE u AS SELECT * FROM t", "INSERT INTO t VALUES (1)", "DELETE FROM t"]
+    {
+        assert!(wh.execute(sql).problem(503).contains("--objects"), "{sql}");
+    }
+    for route in ["/api/v1/files/content", "/api/v1/files/preview"] {
+        assert!(
+            wh.get(route, &[("reference", file["reference"].as_str().unwrap())]).problem(503).contains("--objects")
+        );
+    }
+    std::fs::rename(&away, &objects).unwrap();
+    assert_eq!(wh.rows("SELECT * FROM t"), json!([[1]]));
+}

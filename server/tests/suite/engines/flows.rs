@@ -173,3 +173,11 @@ fn killing_the_server_during_a_load_leaves_the_target_as_it_was() {
     });
     assert_eq!(warehouse.server.crash_and_restart().rows("SELECT id FROM ds_people"), json!([[1]]));
 }
+
+pub fn a_load_does_not_cut_fractions_off(warehouse: &Warehouse) {
+    fill(warehouse, &["CREATE TABLE sums AS SELECT 1 AS id, 19.99 AS amount"]);
+    warehouse.run("CREATE TABLE ds_people (id integer, amount integer)");
+    let ran = run(warehouse, copy("sums", "append"));
+    assert!(ran["state"] == "failed" && ran["report"]["error"].as_str().unwrap().contains("amount"), "{ran}");
+    assert_eq!(warehouse.rows("SELECT count(*) FROM ds_people"), json!([[0]]));
+}

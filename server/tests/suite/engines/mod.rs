@@ -44,6 +44,7 @@ on_every_engine![
     a_flow_stamps_joined_rows_and_keeps_rejects,
     each_load_mode_is_whole_or_nothing,
     an_adopted_table_shows_kaireons_stamps,
+    a_load_does_not_cut_fractions_off,
 ];
 
 on_every_engine![harvests: a_database_is_harvested_changed_and_diffed];
@@ -53,6 +54,7 @@ on_every_engine![
     a_write_records_its_edges_and_its_table,
     merge_update_and_delete_change_rows,
     edges_follow_renames_and_end_with_drops,
+    a_table_made_from_itself_keeps_where_its_columns_came_from,
     what_fails_or_does_nothing_records_nothing,
     a_query_cannot_write,
     values_keep_their_types_and_parameters_stay_values,

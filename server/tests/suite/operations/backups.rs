@@ -58,6 +58,11 @@ fn a_restore_never_overwrites_and_never_leaves_half_a_store() {
     let used = Server::start().store.clone();
     assert!(admin(&used, "restore", &file).unwrap_err().contains("the store is not empty"));
 
+    let link = folder.path().join("link.tar");
+    std::os::unix::fs::symlink(&file, &link).unwrap();
+    admin(&wh.store, "backup", &link).unwrap();
+    assert!(link.is_symlink());
+    assert!(admin(&Store::new(), "password", Path::new("admin")).unwrap_err().contains("no store"));
     std::fs::write(&cut, "notes").unwrap();
     assert!(admin(&wh.store, "backup", &cut).unwrap_err().contains("exists and is not a backup"));
     assert_eq!(std::fs::read(&cut).unwrap(), b"notes");
@@ -73,6 +78,20 @@ fn a_restore_never_overwrites_and_never_leaves_half_a_store() {
     flipped[bytes.windows(4).position(|magic| magic == b"PAR1").unwrap() + 10] ^= 1;
     std::fs::write(&cut, flipped).unwrap();
     assert!(admin(&empty, "restore", &cut).unwrap_err().contains("do not match their checksum"));
+    std::fs::write(&cut, &bytes).unwrap();
+    assert!(
+        Command::new("tar")
+            .args(["--delete", "--wildcards", "tables/changes/*", "-f"])
+            .arg(&cut)
+            .status()
+            .unwrap()
+            .success()
+    );
+    assert!(admin(&empty, "restore", &cut).unwrap_err().contains("do not match their checksum"));
+    let mut flipped = bytes.clone();
+    flipped[bytes.windows(5).position(|column| column == b"actor").unwrap()] ^= 2;
+    std::fs::write(&cut, flipped).unwrap();
+    assert!(admin(&empty, "restore", &cut).unwrap_err().contains("damaged"));
     let left = Command::new("find").arg(empty.path()).args(["-path", "*/objects/*", "-type", "f"]).output().unwrap();
     assert_eq!(text(&left.stdout), "");
 

@@ -1,5 +1,6 @@
 //! Scripts: what a run publishes, who may see it, and when it runs.
 
+mod exports;
 mod language;
 mod rights;
 mod runs;

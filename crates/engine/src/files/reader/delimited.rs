@@ -17,8 +17,8 @@ pub struct Delimited<'a> {
     pub delimiter: u8,
     /// The first line is one such as `sep=;`, which Excel understands.
     is_announced: bool,
-    /// Catchment wrote it, with an apostrophe before whatever looks like a formula.
-    pub is_escaped: bool,
+    /// Catchment wrote it, with an apostrophe before whatever looks like a formula, and quotes only around text.
+    pub is_export: bool,
 }
 
 impl<'a> Delimited<'a> {
@@ -29,7 +29,7 @@ impl<'a> Delimited<'a> {
             Some(known) => known,
             None => likeliest_delimiter(file)?.unwrap_or(usual),
         };
-        Ok(Self { file, delimiter, is_announced: announced.is_some(), is_escaped: false })
+        Ok(Self { file, delimiter, is_announced: announced.is_some(), is_export: false })
     }
 }
 
@@ -39,7 +39,7 @@ impl Source for Delimited<'_> {
         if self.is_announced {
             lines.next()?;
         }
-        let mut splitter = Splitter { delimiter: self.delimiter, is_escaped: self.is_escaped, ..Splitter::default() };
+        let mut splitter = Splitter { delimiter: self.delimiter, is_export: self.is_export, ..Splitter::default() };
         while let Some(line) = lines.next()? {
             if !splitter.is_in_quotes {
                 splitter.row.start(line.number);
@@ -57,7 +57,7 @@ impl Source for Delimited<'_> {
 #[derive(Default)]
 struct Splitter {
     delimiter: u8,
-    is_escaped: bool,
+    is_export: bool,
     row: Row,
     /// A line ended within a quoted field, so the row goes on.
     is_in_quotes: bool,
@@ -84,7 +84,7 @@ impl Splitter {
                 }
             }
             // Quotes that do not enclose the whole field, as in `"Big" Joe`, are part of it.
-            push(&mut self.row, plain, self.is_escaped)?;
+            push(&mut self.row, plain, self.is_export.then_some(Origin::Written))?;
             rest = after_plain;
         }
         Ok(())
@@ -117,7 +117,7 @@ impl Splitter {
     /// Adds the quoted field and gives the rest of the line, provided that the field ends with its closing quote.
     fn end_quoted<'t>(&mut self, after: &'t str) -> Result<Option<Option<&'t str>>> {
         let ("", rest) = self.until_delimiter(after) else { return Ok(None) };
-        push(&mut self.row, &self.field, self.is_escaped)?;
+        push(&mut self.row, &self.field, self.is_export.then_some(Origin::Text))?;
         Ok(Some(rest))
     }
 
@@ -130,11 +130,14 @@ impl Splitter {
     }
 }
 
-fn push(row: &mut Row, field: &str, is_escaped: bool) -> Result<()> {
+/// `exported` is what the field is, if Catchment wrote it.
+fn push(row: &mut Row, field: &str, exported: Option<Origin>) -> Result<()> {
     let width = row.width.get_or_insert(0);
     let column = std::mem::replace(width, *width + 1);
-    match is_escaped.then(|| before_as_text(field)).flatten() {
-        Some(text) => row.push(column, Origin::Text, text),
+    match exported {
+        Some(_) if field.is_empty() => row.push(column, Origin::Null, field),
+        Some(_) if let Some(text) = before_as_text(field) => row.push(column, Origin::Text, text),
+        Some(origin) => row.push(column, origin, field),
         None => row.push(column, Origin::Written, field),
     }
 }
@@ -155,7 +158,7 @@ fn parse_delimiter(text: &str) -> Result<u8> {
 /// The one that splits the top rows most evenly.
 fn likeliest_delimiter(file: TextFile) -> Result<Option<u8>> {
     let mut ranked = USUAL_DELIMITERS.map(|delimiter| {
-        (evenness(&top_rows(&mut Delimited { file, delimiter, is_announced: false, is_escaped: false })), delimiter)
+        (evenness(&top_rows(&mut Delimited { file, delimiter, is_announced: false, is_export: false })), delimiter)
     });
     ranked.sort_by_key(|&(evenness, _)| Reverse(evenness));
     match ranked {

@@ -1,5 +1,7 @@
 //! What every cell of a column says about its type.
 
+use std::net::Ipv4Addr;
+
 use catchment_model::files::ReadOptions;
 use datafusion::arrow::datatypes::DataType;
 
@@ -21,6 +23,8 @@ pub struct Evidence {
     /// The first cell to which two readings give different values.
     pub dispute: Tally,
     pub is_blank: bool,
+    /// Every value is like `10.100.200.100`, and so none is ten thousand million.
+    are_addresses: bool,
 }
 
 #[derive(Clone)]
@@ -48,7 +52,13 @@ impl Evidence {
             Reading::Moment(order) => options.date_order.is_none_or(|wanted| wanted == order),
         };
         let candidates = Reading::ALL.into_iter().filter(is_allowed).map(Candidate::new).collect();
-        Self { candidates, placeholders: Tally::default(), dispute: Tally::default(), is_blank: true }
+        Self {
+            candidates,
+            placeholders: Tally::default(),
+            dispute: Tally::default(),
+            is_blank: true,
+            are_addresses: true,
+        }
     }
 
     pub fn weigh(&mut self, cell: Cell, line: u64) {
@@ -59,6 +69,7 @@ impl Evidence {
         if is_placeholder(cell.text) {
             return self.placeholders.add(cell, line);
         }
+        self.are_addresses = self.are_addresses && cell.text.parse::<Ipv4Addr>().is_ok();
         let mut agreed = None;
         self.candidates.retain_mut(|candidate| {
             match candidate.reading.read(cell).filter(|&value| candidate.admit(value)) {
@@ -76,7 +87,8 @@ impl Evidence {
 
     /// The readings that fit every value.
     pub fn survivors(&self) -> Vec<&Candidate> {
-        self.candidates.iter().filter(|candidate| candidate.fits > 0 && candidate.misfits.count == 0).collect()
+        let fits_all = |candidate: &&Candidate| candidate.fits > 0 && candidate.misfits.count == 0;
+        self.candidates.iter().filter(fits_all).filter(|_| !self.are_addresses).collect()
     }
 }
 

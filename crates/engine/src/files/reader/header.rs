@@ -1,8 +1,8 @@
 //! Finds the row that names the columns, below whatever titles stand above it.
 
-use std::{collections::HashSet, mem::discriminant};
+use std::mem::discriminant;
 
-use catchment_model::{Error, Result, files::sql_name, limits::FILE_MARGIN_ROWS, naming::check_name};
+use catchment_model::{Error, Result, limits::FILE_MARGIN_ROWS};
 
 use super::{
     rows::{Cell, Row, not_utf8, quoted},
@@ -92,30 +92,4 @@ fn is_data(row: &Row, below: &[Row]) -> bool {
     };
     let is_year = |(_, value): &(Cell, Value)| matches!(value, Value::Number(number) if number.is_year());
     values.iter().all(is_like_next) && !values.iter().all(is_year)
-}
-
-/// For each heading, itself and its name in the table. Neither is empty or like another.
-pub fn names(headings: impl IntoIterator<Item = String>) -> Result<Vec<(String, String)>> {
-    let (mut headings_taken, mut names_taken) = (HashSet::new(), HashSet::new());
-    let named = |(heading, number): (String, usize)| {
-        if heading.contains('\0') {
-            let advice = "if the file is UTF-16 without a byte order mark, set encoding to utf-16le";
-            return Err(Error::Invalid(format!("the name of column {number} holds a NUL character; {advice}")));
-        }
-        let or_numbered = |text: String| if text.is_empty() { format!("column_{number}") } else { text };
-        let heading = or_numbered(heading.split_whitespace().collect::<Vec<_>>().join(" "));
-        check_name(&heading).map_err(|problem| Error::Invalid(format!("the name of column {number} {problem}")))?;
-        let name = or_numbered(sql_name(&heading));
-        Ok((distinct(heading, &mut headings_taken), distinct(name, &mut names_taken)))
-    };
-    headings.into_iter().zip(1..).map(named).collect()
-}
-
-fn distinct(name: String, taken: &mut HashSet<String>) -> String {
-    let (mut candidate, mut number) = (name.clone(), 1);
-    while !taken.insert(candidate.to_lowercase()) {
-        number += 1;
-        candidate = format!("{name}_{number}");
-    }
-    candidate
 }

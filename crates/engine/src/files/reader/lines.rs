@@ -14,6 +14,8 @@ use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
 use super::rows::{quoted, too_long};
 
+const GZIP: &[u8] = b"\x1f\x8b";
+
 #[derive(Clone, Copy)]
 pub struct TextFile<'a> {
     path: &'a Path,
@@ -22,7 +24,7 @@ pub struct TextFile<'a> {
 }
 
 pub struct Lines {
-    input: BufReader<DecodeReaderBytes<File, Vec<u8>>>,
+    input: BufReader<DecodeReaderBytes<BufReader<File>, Vec<u8>>>,
     bytes: Vec<u8>,
     number: u64,
 }
@@ -45,7 +47,10 @@ impl<'a> TextFile<'a> {
     }
 
     pub fn lines(self) -> Result<Lines> {
-        let file = File::open(self.path).map_err(fault::internal)?;
+        let mut file = BufReader::new(File::open(self.path).map_err(fault::internal)?);
+        if file.fill_buf().map_err(fault::internal)?.starts_with(GZIP) {
+            return Err(Error::Invalid("the file is compressed with gzip; unpack it first".into()));
+        }
         let mut decoder = DecodeReaderBytesBuilder::new();
         decoder.encoding(self.encoding).bom_override(true).strip_bom(true).utf8_passthru(true);
         Ok(Lines { input: BufReader::with_capacity(256 << 10, decoder.build(file)), bytes: Vec::new(), number: 0 })

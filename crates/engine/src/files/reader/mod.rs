@@ -8,6 +8,7 @@ mod footer;
 mod header;
 mod json_lines;
 mod lines;
+mod naming;
 mod numbers;
 mod parquet;
 mod rows;
@@ -36,6 +37,7 @@ use self::{
     delimited::Delimited, json_lines::JsonLines, lines::TextFile, parquet::ParquetFile, rows::Source, survey::Plan,
     workbook::Sheet,
 };
+pub use self::{naming::Unmatched, values::is_more_than_text};
 
 use crate::tables::sql_type;
 
@@ -58,8 +60,9 @@ impl<'a> Reader<'a> {
         match format {
             Format::Csv | Format::Tsv => {
                 let usual = if format == Format::Tsv { b'\t' } else { b',' };
+                let options = &if is_export { of_export(options.clone(), usual) } else { options.clone() };
                 let mut source = Delimited::open(text()?, options.delimiter.as_deref(), usual)?;
-                source.is_escaped = is_export;
+                source.is_export = is_export;
                 // Semicolons are what spreadsheets save where the comma is the decimal mark.
                 let points_are_decimal = source.delimiter != b';';
                 Self::survey(source, options, points_are_decimal)
@@ -75,10 +78,19 @@ impl<'a> Reader<'a> {
             Format::Parquet => {
                 let file = ParquetFile::open(path)?;
                 let (headings, types) = file.columns();
-                let columns = header::names(headings)?.into_iter().zip(types).collect();
+                let columns = naming::names(headings)?.into_iter().zip(types).collect();
                 Ok(Self::new(columns, file.rows(), Vec::new(), Rows::Typed(file.into())))
             }
         }
+    }
+
+    /// Names its columns as the table that it is read for has named their headings so far.
+    pub fn named_as(self, earlier: &[FileColumn], unmatched: Unmatched) -> Self {
+        let Self { mut outline, schema, rows } = self;
+        naming::keep(&mut outline.columns, earlier, unmatched);
+        let named = |(field, column): (&Arc<Field>, &FileColumn)| (**field).clone().with_name(&column.name);
+        let fields = Vec::from_iter(schema.fields().iter().zip(&outline.columns).map(named));
+        Self { outline, schema: Arc::new(Schema::new(fields)), rows }
     }
 
     /// The places of the columns that have no value, and so are text only for want of evidence.
@@ -126,6 +138,12 @@ impl Rows<'_> {
             Self::Typed(file) => file.read(schema, count, take),
         }
     }
+}
+
+/// How a script lays a file out is not open to doubt.
+fn of_export(mut options: ReadOptions, delimiter: u8) -> ReadOptions {
+    options.delimiter.get_or_insert_with(|| char::from(delimiter).into());
+    ReadOptions { header_row: options.header_row.or(Some(1)), footer_rows: options.footer_rows.or(Some(0)), ..options }
 }
 
 fn shown(column: &dyn Array, row: usize) -> Result<Option<String>> {

@@ -48,9 +48,9 @@ pub enum Origin {
     Written,
     /// A number, in the notation of programs.
     Number,
-    /// A string of JSON, which may be a date but is no number.
+    /// A string of JSON or of an export, which may be a date but is no number.
     Text,
-    /// A null of JSON. A row of nothing else is still a row.
+    /// A null of JSON or of an export. A row of nothing else is still a row.
     Null,
 }
 

@@ -11,7 +11,7 @@ use catchment_model::{
 use super::{
     evidence::Evidence,
     footer::Footer,
-    header,
+    header, naming,
     rows::{Row, Source, not_utf8, quoted, top_rows},
     typing::{self, Surveyed, Typed},
 };
@@ -140,7 +140,7 @@ impl Survey<'_> {
             .filter(|(_, (evidence, heading))| !evidence.is_blank || !heading.is_empty())
             .map(|(place, (evidence, heading))| ((place, evidence), heading))
             .unzip();
-        let named = columns.into_iter().zip(header::names(headings)?);
+        let named = columns.into_iter().zip(naming::names(headings)?);
         Ok(named.map(|((place, evidence), (heading, name))| Surveyed { place, heading, name, evidence }).collect())
     }
 }

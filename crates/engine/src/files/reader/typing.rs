@@ -58,8 +58,9 @@ pub fn settle(
 
 fn keep_as_text(columns: &mut [Surveyed], wanted: &str) -> Result<()> {
     for wanted in wanted.split(',').map(str::trim).filter(|name| !name.is_empty()) {
-        let name = sql_name(wanted);
-        let mut named = columns.iter_mut().filter(|column| wanted == "*" || column.name == name).peekable();
+        let (name, is_heading) = (sql_name(wanted), columns.iter().any(|column| column.heading == wanted));
+        let is_named = |column: &Surveyed| if is_heading { column.heading == wanted } else { column.name == name };
+        let mut named = columns.iter_mut().filter(|column| wanted == "*" || is_named(column)).peekable();
         if named.peek().is_none() {
             return Err(Error::Invalid(format!("text_columns: the file has no column called {}", quoted(wanted))));
         }
@@ -113,7 +114,7 @@ fn remarks(column: &Surveyed, chosen: Option<&Candidate>) -> Vec<String> {
     let (name, evidence) = (quoted(&column.heading), &column.evidence);
     let Some(chosen) = chosen else {
         let nearest = evidence.candidates.iter().max_by_key(|candidate| candidate.fits);
-        let nearest = nearest.filter(|candidate| candidate.fits >= candidate.misfits.count.max(1));
+        let nearest = nearest.filter(|candidate| (1..=candidate.fits).contains(&candidate.misfits.count));
         return Vec::from_iter(nearest.map(|Candidate { reading, misfits, .. }| {
             format!("Column {name} is text, not {}, because of {}.", reading.plural(), examples(misfits))
         }));

@@ -72,6 +72,11 @@ pub fn any_value(cell: Cell) -> Option<Value> {
     Reading::ALL.into_iter().find_map(|reading| reading.read(cell))
 }
 
+/// Whether a bare field of this text would be taken for a number or a truth value.
+pub fn is_more_than_text(text: &str) -> bool {
+    any_value(Cell { column: 0, origin: Origin::Written, text }).is_some_and(|value| !matches!(value, Value::Moment(_)))
+}
+
 /// Whether the text stands for no value, should its column turn out not to be text. In text, NA is Namibia.
 pub fn is_placeholder(text: &str) -> bool {
     const WORDS: [&str; 9] = ["", "-", "–", "\\N", "NA", "N/A", "NaN", "NULL", "None"];

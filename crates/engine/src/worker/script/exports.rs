@@ -1,41 +1,50 @@
 //! Writes a script's rows as a file.
 
 use std::{
+    cmp::Reverse,
     collections::BTreeSet,
     error::Error,
     fs::File,
     io::{BufWriter, Write},
-    sync::Arc,
 };
 
-use catchment_model::{files::Format, formats::as_text, query::Rows};
-use datafusion::{
-    arrow::array::{ArrayRef, BooleanArray, Float64Array, Int64Array, RecordBatch, StringArray},
-    parquet::arrow::ArrowWriter,
+use catchment_model::{
+    files::Format,
+    formats::as_text,
+    query::{Form, ResultColumn, Rows},
 };
+use datafusion::{arrow::array::RecordBatch, parquet::arrow::ArrowWriter};
 use rhai::{Array, Map};
 use serde::Serializer;
 use serde_json::Value;
 
-use super::{Outcome, values::to_json};
+use super::{
+    Outcome,
+    arrays::array,
+    values::{text, to_json},
+};
+use crate::files::is_more_than_text;
 
 /// The columns of a query's result, and whether it had no rows.
 pub struct Shape {
-    columns: Vec<String>,
+    columns: Vec<ResultColumn>,
     is_empty: bool,
 }
 
 pub struct Table {
     columns: Vec<String>,
+    /// For each column, its namesake in the script's results.
+    queried: Vec<Option<ResultColumn>>,
     rows: Vec<Vec<Value>>,
 }
 
 impl Shape {
     pub fn of(rows: &Rows) -> Self {
-        Self {
-            columns: rows.columns.iter().map(|column| column.name.clone()).collect(),
-            is_empty: rows.values.is_empty(),
-        }
+        Self { columns: rows.columns.clone(), is_empty: rows.values.is_empty() }
+    }
+
+    fn names(&self) -> impl Iterator<Item = &str> {
+        self.columns.iter().map(|column| column.name.as_str())
     }
 }
 
@@ -46,7 +55,8 @@ impl Table {
         });
         let maps = maps.collect::<Result<Vec<_>, _>>()?;
         let names: BTreeSet<&str> = maps.iter().flat_map(|map| map.keys()).map(|name| name.as_str()).collect();
-        let columns = columns.unwrap_or_else(|| in_order(&names, results));
+        let results = likeliest_first(&names, results);
+        let columns = columns.unwrap_or_else(|| in_order(&names, &results));
         if let Some(unknown) = columns.iter().find(|column| !maps.is_empty() && !names.contains(column.as_str())) {
             return Err(format!("export: no row has the column {unknown:?}").into());
         }
@@ -55,15 +65,17 @@ impl Table {
         }
         let cells =
             |map: &Map| columns.iter().map(|name| map.get(name.as_str()).map_or(Ok(Value::Null), to_json)).collect();
-        Ok(Self { rows: maps.iter().map(|map| cells(map)).collect::<Outcome<_>>()?, columns })
+        let known = || results.iter().flat_map(|result| &result.columns);
+        let queried = columns.iter().map(|name| known().find(|column| column.name == *name).cloned()).collect();
+        Ok(Self { rows: maps.iter().map(|map| cells(map)).collect::<Outcome<_>>()?, queried, columns })
     }
 
     pub fn write(&self, file: &File, format: Format) -> Result<(), Box<dyn Error>> {
         match format {
             Format::Parquet => {
-                let batch = RecordBatch::try_from_iter(
-                    self.columns.iter().enumerate().map(|(place, name)| (name, self.array(place))),
-                )?;
+                let values =
+                    |place: usize| array(self.rows.iter().map(move |row| &row[place]), self.queried[place].as_ref());
+                let batch = RecordBatch::try_from_iter(self.columns.iter().zip((0..).map(values)))?;
                 let mut parquet = ArrowWriter::try_new(file, batch.schema(), None)?;
                 parquet.write(&batch)?;
                 parquet.close()?;
@@ -77,56 +89,47 @@ impl Table {
                 lines.flush()?;
             }
             _ => {
-                let mut csv = csv::WriterBuilder::new()
-                    .delimiter(if format == Format::Tsv { b'\t' } else { b',' })
-                    .from_writer(file);
-                csv.write_record(self.columns.iter().cloned().map(as_text))?;
-                let cell = |value: &Value| {
-                    text(value).map_or_default(|text| if value.is_number() { text } else { as_text(text) })
-                };
-                self.rows.iter().try_for_each(|row| csv.write_record(row.iter().map(cell)))?;
-                csv.flush()?;
+                let (mut lines, delimiter) = (BufWriter::new(file), if format == Format::Tsv { '\t' } else { ',' });
+                let header = Vec::from_iter(self.columns.iter().cloned().map(Value::String));
+                for row in [&header].into_iter().chain(&self.rows) {
+                    let fields = row.iter().enumerate().map(|(place, value)| self.field(place, value, delimiter));
+                    writeln!(lines, "{}", Vec::from_iter(fields).join(&delimiter.to_string()))?;
+                }
+                lines.flush()?;
             }
         }
         Ok(())
     }
 
-    /// Of the narrowest type that holds all its values.
-    fn array(&self, column: usize) -> ArrayRef {
-        let values = || self.rows.iter().map(move |row| &row[column]);
-        let are = |test: fn(&Value) -> bool| values().any(test) && values().all(|value| value.is_null() || test(value));
-        if are(Value::is_i64) {
-            Arc::new(Int64Array::from_iter(values().map(Value::as_i64)))
-        } else if are(Value::is_number) {
-            Arc::new(Float64Array::from_iter(values().map(Value::as_f64)))
-        } else if are(Value::is_boolean) {
-            Arc::new(BooleanArray::from_iter(values().map(Value::as_bool)))
-        } else {
-            Arc::new(StringArray::from_iter(values().map(text)))
-        }
+    /// Quotes also keep a query's text from being read as anything else.
+    fn field(&self, place: usize, value: &Value, delimiter: char) -> String {
+        let Some(text) = text(value) else {
+            // An empty line would not count as a row.
+            return if self.columns.len() == 1 { "\"\"".into() } else { String::new() };
+        };
+        let was_text = self.queried[place].as_ref().is_some_and(|column| column.form == Form::Text);
+        let text = if value.is_number() { text } else { as_text(text) };
+        let needs_quotes = text.contains([delimiter, '"', '\r', '\n'])
+            || text.trim() != text
+            || text.is_empty() && self.columns.len() == 1
+            || was_text && value.is_string() && is_more_than_text(&text);
+        if needs_quotes { format!("\"{}\"", text.replace('"', "\"\"")) } else { text }
     }
 }
 
-/// In the order of the queries that had most of them, and then by name. Without any, those of the latest empty result.
-fn in_order(names: &BTreeSet<&str>, results: &[Shape]) -> Vec<String> {
+/// The results that had most of these columns first, and of those the latest. With no names, the empty results.
+fn likeliest_first<'r>(names: &BTreeSet<&str>, results: &'r [Shape]) -> Vec<&'r Shape> {
+    let mut results = Vec::from_iter(results.iter().rev().filter(|result| result.is_empty || !names.is_empty()));
+    results.sort_by_key(|result| Reverse(result.names().filter(|name| names.contains(name)).count()));
+    results
+}
+
+/// In the order of the results, and then by name. Without any names, those of the first result.
+fn in_order(names: &BTreeSet<&str>, results: &[&Shape]) -> Vec<String> {
     if names.is_empty() {
-        return results.iter().rfind(|result| result.is_empty).map_or_default(|result| result.columns.clone());
+        return results.first().map_or_default(|result| result.names().map(String::from).collect());
     }
-    let mut results = Vec::from_iter(results.iter().rev());
-    results.sort_by_key(|result| {
-        std::cmp::Reverse(result.columns.iter().filter(|name| names.contains(name.as_str())).count())
-    });
     let mut left = names.clone();
-    let mut columns: Vec<String> =
-        results.iter().flat_map(|result| &result.columns).filter(|name| left.remove(name.as_str())).cloned().collect();
-    columns.extend(left.into_iter().map(String::from));
-    columns
-}
-
-fn text(value: &Value) -> Option<String> {
-    match value {
-        Value::Null => None,
-        Value::String(text) => Some(text.clone()),
-        other => Some(other.to_string()),
-    }
+    let known = Vec::from_iter(results.iter().flat_map(|result| result.names()).filter(|name| left.remove(name)));
+    known.into_iter().chain(left).map(String::from).collect()
 }

@@ -1,5 +1,6 @@
 //! Interprets a script. It has no files, network or modules: all that it can do is ask the server.
 
+mod arrays;
 mod exports;
 mod values;
 
@@ -13,7 +14,7 @@ use catchment_model::{
     Error, Result, Timestamp,
     files::Format,
     limits::{SCRIPT_BYTES, SCRIPT_LOG_BYTES, SCRIPT_STEPS},
-    query::{QueryRequest, Rows},
+    query::{Params, QueryRequest, Rows},
 };
 use rhai::{Array, Dynamic, Engine, EvalAltResult, Map, NativeCallContext, OptimizationLevel, Scope, Token};
 use serde::{Deserialize, Serialize};
@@ -154,7 +155,7 @@ impl Run {
             connection: connection.to_owned(),
             sql: sql.to_owned(),
             limit: None,
-            params: values::to_json(params)?,
+            params: serde_json::value::to_raw_value(&values::to_json(params)?).ok().map(Params),
         };
         let rows: Rows = self.ask(&Question::Query { line: line(call), request })?;
         self.results.borrow_mut().push(exports::Shape::of(&rows));

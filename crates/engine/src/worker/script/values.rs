@@ -1,6 +1,6 @@
 //! Between a result's values, Rhai's and JSON's.
 
-use catchment_model::query::{Form, Rows};
+use catchment_model::query::{Form, ResultColumn, Rows};
 use rhai::{Array, Dynamic, Map};
 use serde_json::Value;
 
@@ -14,15 +14,17 @@ pub fn from_rows(Rows { columns, values, .. }: Rows) -> Array {
     let row = |row: Vec<Option<&str>>| {
         let cells = columns.iter().zip(row);
         Dynamic::from_map(Map::from_iter(cells.map(|(column, text)| {
-            let is_float =
-                ["float", "double", "real"].iter().any(|name| column.data_type.to_lowercase().contains(name));
             (
                 column.name.as_str().into(),
-                text.map_or(Dynamic::UNIT, |text| value(text.to_owned(), column.form, is_float)),
+                text.map_or(Dynamic::UNIT, |text| value(text.to_owned(), column.form, is_float(column))),
             )
         })))
     };
     values.iter().map(row).collect()
+}
+
+pub fn is_float(column: &ResultColumn) -> bool {
+    ["float", "double", "real"].iter().any(|name| column.data_type.to_lowercase().contains(name))
 }
 
 /// A number that Rhai could hold only by rounding it stays text.
@@ -42,4 +44,12 @@ fn value(text: String, form: Form, is_float: bool) -> Dynamic {
 
 pub fn to_json(value: &Dynamic) -> Outcome<Value> {
     rhai::serde::from_dynamic(value)
+}
+
+pub fn text(value: &Value) -> Option<String> {
+    match value {
+        Value::Null => None,
+        Value::String(text) => Some(text.clone()),
+        other => Some(other.to_string()),
+    }
 }

@@ -2,6 +2,7 @@
 
 mod aliasing;
 mod creating;
+mod decimals;
 mod failure;
 mod flows;
 mod information_schema;
@@ -26,7 +27,7 @@ use std::{
 use catchment_catalog::fault;
 use catchment_model::{Error, Result, query::Rows, sql::TableName};
 use datafusion::{
-    execution::{SessionState, SessionStateBuilder, runtime_env::RuntimeEnvBuilder},
+    execution::{FunctionRegistry, SessionState, SessionStateBuilder, runtime_env::RuntimeEnvBuilder},
     prelude::SessionConfig,
     sql::parser::Statement as Parsed,
 };
@@ -136,7 +137,8 @@ impl Runner {
         let mut runtime = tokio::runtime::Builder::new_multi_thread();
         let runtime = runtime.thread_stack_size(STACK_BYTES).on_thread_start(give_way).enable_all().build();
         let config = SessionConfig::new().with_create_default_catalog_and_schema(false);
-        let template = SessionStateBuilder::new_with_default_features().with_config(config).build();
+        let mut template = SessionStateBuilder::new_with_default_features().with_config(config).build();
+        template.register_function_rewrite(Arc::new(decimals::CastAsSpelt)).map_err(fault::internal)?;
         Ok(Self {
             runtime: runtime.map_err(fault::internal)?,
             template,
@@ -214,6 +216,7 @@ impl Run<'_> {
         let mut parsed = template.sql_to_statement(sql, &template.config_options().sql_parser.dialect)?;
         if let Parsed::Statement(statement) = &mut parsed {
             repeats::name_apart(statement);
+            decimals::keep_long_literals(statement);
         }
         Ok(parsed)
     }

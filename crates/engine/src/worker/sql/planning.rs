@@ -20,12 +20,18 @@ use datafusion::{
     prelude::ident,
     sql::parser::Statement as Parsed,
 };
+use futures_util::future::try_join_all;
+use object_store::ObjectStoreExt;
+use tokio::task::block_in_place;
 
 use super::{
     Attempt, OBJECTS_URL, Question, Run, information_schema, refusal,
     scope::{Scope, missing},
 };
-use crate::tables::{Definition, StoredTable, TableId, View};
+use crate::{
+    objects,
+    tables::{Definition, StoredFile, StoredTable, TableId, View},
+};
 
 /// A name in a view, and the table that it meant to the view's author.
 type Named = (TableName, Option<TableId>);
@@ -74,6 +80,10 @@ impl Run<'_> {
         if definition.files.is_empty() {
             return Ok(Arc::new(MemTable::try_new(schema, vec![Vec::new()])?.with_column_defaults(defaults)));
         }
+        // DataFusion would take a file that is missing for an empty folder.
+        let find = async |file: &StoredFile| self.runner.store.head(&file.path.as_str().into()).await;
+        let found = block_in_place(|| self.runner.runtime.block_on(try_join_all(definition.files.iter().map(find))));
+        found.map_err(|cause| objects::unread(&cause))?;
         let urls = definition.files.iter().map(|file| ListingTableUrl::parse(format!("{OBJECTS_URL}/{}", file.path)));
         let config = ListingTableConfig::new_with_multi_paths(urls.collect::<Result<_, _>>()?)
             .with_listing_options(ListingOptions::new(Arc::new(ParquetFormat::default())).with_file_extension(""))

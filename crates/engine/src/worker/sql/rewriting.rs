@@ -123,6 +123,10 @@ impl Pass {
         let values = target.table.columns.iter().enumerate().map(|(place, column)| {
             by_arm(&|action| {
                 let value = match action {
+                    // Text keeps the digits of floating point.
+                    Action::Update(row) | Action::Insert(row) if column.data_type.starts_with("Decimal") => {
+                        fill("CAST($1 AS varchar)", [row[place].clone()])
+                    }
                     Action::Update(row) | Action::Insert(row) => row[place].clone(),
                     Action::Delete | Action::Nothing => fill("NULL", []),
                 };

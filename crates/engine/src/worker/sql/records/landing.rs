@@ -21,7 +21,7 @@ use sha2::{Digest, Sha256};
 
 use super::super::{Attempt, Change, Outcome, Run, reading::texts, refusal};
 use crate::{
-    files::{Reader, json_items},
+    files::{Reader, Unmatched, json_items},
     tables::{Definition, ID, LANDED_AT, RAW, Role, SOURCE_KEY, TableId, TableWriter, VERSION, read_file},
     worker::files,
 };
@@ -37,6 +37,14 @@ pub struct Landing {
     pub title_column: Option<String>,
 }
 
+impl Landing {
+    /// The table's columns whose headings are known.
+    fn headed(&self) -> Vec<FileColumn> {
+        let columns = self.before.iter().flat_map(|before| before.as_file_columns().into_iter().zip(&before.columns));
+        columns.filter(|(_, stored)| stored.heading.is_some()).map(|(column, _)| column).collect()
+    }
+}
+
 /// The items of a file, read twice: with their types, and as they were written.
 struct Items {
     columns: Vec<FileColumn>,
@@ -47,7 +55,7 @@ struct Items {
 
 impl Run<'_> {
     pub async fn land(&self, landing: &Landing) -> Attempt<Outcome> {
-        let items = Items::read(&landing.file)?;
+        let items = Items::read(&landing.file, &landing.headed())?;
         let id_column = items.column(landing.id_column.as_deref(), &[ID, "id"])?;
         let ids = items.ids(id_column)?;
         let mut versions: HashMap<&str, i64> = ids.iter().flatten().map(|id| (id.as_str(), 1)).collect();
@@ -128,13 +136,15 @@ fn define(landing: &Landing, items: &Items, id_column: Option<usize>) -> Attempt
             .map(|place| items.columns[place].name.clone()),
     };
     let table = Definition::new(NodeKind::Table, &Schema::new(fields))?.hiding_last(HIDDEN.len());
+    let table = table.with_headings(&[landing.headed(), items.columns.clone()].concat());
     Ok(Definition { role: Some(Role::Landed { title: title.filter(|title| title != ID) }), ..table })
 }
 
 impl Items {
-    fn read(file: &files::Job) -> Attempt<Self> {
+    fn read(file: &files::Job, earlier: &[FileColumn]) -> Attempt<Self> {
         let whole = |options: &ReadOptions| -> Attempt<(Vec<FileColumn>, RecordBatch)> {
-            let reader = Reader::open(&file.path, file.format, file.is_export, options)?;
+            let reader =
+                Reader::open(&file.path, file.format, file.is_export, options)?.named_as(earlier, Unmatched::Stays);
             let (columns, schema, mut batches) = (reader.outline.columns.clone(), reader.schema.clone(), Vec::new());
             reader.read(|batch| {
                 batches.push(batch);
@@ -156,7 +166,10 @@ impl Items {
 
     /// The column that was asked for, or else the first of the usual ones.
     fn column(&self, asked: Option<&str>, usual: &[&str]) -> Attempt<Option<usize>> {
-        let find = |name: &str| self.columns.iter().position(|column| column.heading == name || column.name == name);
+        let find = |name: &str| {
+            let headed = self.columns.iter().position(|column| column.heading == name);
+            headed.or_else(|| self.columns.iter().position(|column| column.name == name))
+        };
         match asked {
             Some(name) => find(name).map(Some).ok_or_else(|| refusal(format!("the items have no field {name:?}"))),
             None => Ok(usual.iter().find_map(|name| find(name))),

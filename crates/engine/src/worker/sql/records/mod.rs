@@ -10,7 +10,6 @@ mod looking;
 mod walking;
 
 use catchment_model::{NodeKind, sql::Dialect};
-use serde_json::Value;
 
 use self::grammar::Command;
 pub use self::listing::Threads;
@@ -20,7 +19,7 @@ use crate::querying::Statement;
 impl Run<'_> {
     /// None if the statement is ordinary SQL.
     pub async fn on_records(&self, sql: &str) -> Attempt<Option<Outcome>> {
-        let Some(command) = grammar::read(&Statement::read(sql, &Value::Null, Dialect::default())?)? else {
+        let Some(command) = grammar::read(&Statement::read(sql, None, Dialect::default())?)? else {
             return Ok(None);
         };
         let outcome = match command {
