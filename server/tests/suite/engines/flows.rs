@@ -178,6 +178,7 @@ pub fn a_load_does_not_cut_fractions_off(warehouse: &Warehouse) {
     fill(warehouse, &["CREATE TABLE sums AS SELECT 1 AS id, 19.99 AS amount"]);
     warehouse.run("CREATE TABLE ds_people (id integer, amount integer)");
     let ran = run(warehouse, copy("sums", "append"));
-    assert!(ran["state"] == "failed" && ran["report"]["error"].as_str().unwrap().contains("amount"), "{ran}");
+    let cause = if warehouse.kind == "postgres" { "19.99" } else { "fraction" };
+    assert!(ran["state"] == "failed" && ran["report"]["error"].as_str().unwrap().contains(cause), "{ran}");
     assert_eq!(warehouse.rows("SELECT count(*) FROM ds_people"), json!([[0]]));
 }
