@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use catchment_model::{
     facts::{Column, Fact, SqlText},
-    naming::{Name, System},
-    observation::{Flow, Nodes, Slot},
-    sql::{Analysis, DiagnosticKind, Dialect, StatementKind, TableName},
+    naming::{Name, System, column_key},
+    observation::{Flow, Nodes, Slot, Sources},
+    sql::{Analysis, DiagnosticKind, Dialect, Output, StatementKind, TableName},
 };
 use catchment_sql::{Analyser, Schemas};
 
@@ -37,11 +37,13 @@ pub fn infer(sql: String, dialect: Option<&str>, nodes: &Nodes, flow: &mut Flow,
     if let ([result], &[only]) = (&analysis.lineage[..], &lacking[..])
         && result.kind == StatementKind::Query
         && flow.outputs.len() == 1
+        && flow.outputs[&only].columns.as_ref().is_none_or(|columns| may_hold(columns, result))
     {
         inferred.insert(only, sql_lineage::sources(result, |table| datasets.find(table)));
     }
+    let says_something = |sources: &Sources<Slot>| !sources.columns.is_empty() || writes_only_constants(&analysis);
     for (slot, sources) in
-        inferred.into_iter().filter(|(slot, sources)| lacking.contains(slot) && !sources.columns.is_empty())
+        inferred.into_iter().filter(|(slot, sources)| lacking.contains(slot) && says_something(sources))
     {
         if let Some(output) = flow.outputs.get_mut(&slot).filter(|_| !is_guesswork(&analysis)) {
             (output.column_sources, output.inferred) = (Some(sources.columns), true);
@@ -54,6 +56,17 @@ pub fn infer(sql: String, dialect: Option<&str>, nodes: &Nodes, flow: &mut Flow,
 pub fn may_mean(table: &TableName, name: &Name) -> bool {
     let Name::Dataset { path, .. } = name else { return false };
     path.segments().iter().rev().zip(table.segments().iter().rev()).all(|(a, b)| a.eq_ignore_ascii_case(b))
+}
+
+/// A schema may list only some columns, but a result that has none of them was renamed on its way.
+fn may_hold(schema: &[Column], result: &Output) -> bool {
+    let is_listed = |name: &str| schema.iter().any(|column| column_key(&column.name) == column_key(name));
+    schema.is_empty() || result.open || result.columns.iter().any(|name| is_listed(name))
+}
+
+fn writes_only_constants(analysis: &Analysis) -> bool {
+    let is_constant = |output: &Output| output.edges.is_empty() && !output.open && !output.columns.is_empty();
+    analysis.diagnostics().next().is_none() && analysis.lineage.iter().all(is_constant)
 }
 
 fn is_guesswork(analysis: &Analysis) -> bool {

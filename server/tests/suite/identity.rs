@@ -122,3 +122,35 @@ fn a_connection_counts_each_dataset_once_and_none_that_is_gone() {
     server.emit(made("report", &["a"], 5));
     counts(2);
 }
+
+#[test]
+fn an_exclusion_outlasts_a_new_name_for_its_connection() {
+    let server = Server::start();
+    server.emit(made("pay", &["open"], 1));
+    let token = server.user("outsider", &["*", "!db:5432/*.pay"], &["read"]).token;
+    server.put("/api/v1/connections/people", json!({ "kind": "postgres", "addresses": ["postgres://db"] })).ok();
+    let check = |server: &Server| {
+        let outsider = Client::new(&server.url, token.as_deref());
+        outsider.get("/api/v1/fetch", &[("reference", "mcp:dataset:(postgres,people,dw.public.pay)")]).problem(404);
+        assert_eq!(outsider.fetch(&table("open"))["downstream"], json!([]));
+    };
+    check(&server);
+    check(&server.crash_and_restart());
+}
+
+#[test]
+fn a_location_that_is_used_again_is_not_shown_to_its_old_tables_readers() {
+    let server = Server::start();
+    let at_location = |name: &str, at| {
+        let written = made(name, &[], at).with("/outputs", json!([{ "namespace": "s3://lake", "name": "place" }]));
+        written.output("symlinks", json!({ "identifiers": [dataset(name)] }))
+    };
+    for event in [at_location("old", 1), at_location("old", 2).dropping(), at_location("pay", 3)] {
+        server.emit(event);
+    }
+    server
+        .user("before", &["db:5432/*.old"], &["read"])
+        .get("/api/v1/fetch", &[("reference", &table("old"))])
+        .problem(404);
+    server.user("after", &["db:5432/*.pay"], &["read"]).fetch(&table("pay"));
+}

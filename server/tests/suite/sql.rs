@@ -111,3 +111,17 @@ fn a_dbt_project_meets_openlineage_and_a_second_import_ends_what_went_away() {
     assert_eq!(server.fetch(&table("totals"))["description"], "A second.");
     assert_eq!(server.fetch("mcp:dataset:(postgres,staging,dw.public.totals)")["description"], "Elsewhere.");
 }
+
+#[test]
+fn inferred_column_lineage_ends_with_the_use_of_a_column_and_invents_none() {
+    let server = Server::start();
+    let running = |name: &str, at, query: &str| {
+        let event =
+            made(name, &["s"], at).output("schema", schema(&["x"])).with("/inputs/0/facets/schema", schema(&["a"]));
+        server.emit(event.with("/job/facets/sql", json!({ "query": query })));
+        server.fetch(&table(name))["columns"].clone()
+    };
+    assert_eq!(list(&running("t", 1, "INSERT INTO t SELECT a FROM s")[0]["sources"]).len(), 1);
+    assert_eq!(running("t", 2, "INSERT INTO t SELECT 'redacted' FROM s")[0]["sources"], json!([]));
+    assert_eq!(each(&running("renamed", 3, "SELECT a FROM s"), "name"), ["x"]);
+}

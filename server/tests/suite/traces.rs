@@ -217,3 +217,11 @@ fn overload_is_answered_with_503() {
     drop(stalled);
     eventually(|| server.trace("app", []).status == 200);
 }
+
+#[test]
+fn a_placeholder_may_stand_where_only_a_number_can() {
+    let server = Server::start();
+    let reads = ["SELECT * FROM a WHERE n IN (?) FETCH FIRST ? ROWS ONLY", "SELECT n::numeric(?,?) FROM b"];
+    server.trace("app", reads.map(statement)).ok();
+    server.await_calls("app", &["a > app × 1", "b > app × 1"]);
+}

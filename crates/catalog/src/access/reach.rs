@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use catchment_model::access::Action;
+use catchment_model::{access::Action, naming::Platform};
 use foldhash::HashMap;
 use sea_orm::{
     Condition,
@@ -97,8 +97,12 @@ impl Coverage {
         let mut coverage = Self::default();
         for glob in globs {
             match glob.strip_prefix('!') {
-                Some(glob) => coverage.excluded.add(glob, connection),
-                None => coverage.included.add(glob, connection),
+                // Giving a connection a new name must not lift what was kept from a persona under the old one.
+                Some(glob) => {
+                    let names = connection.other_names.iter().chain([&connection.name]);
+                    names.for_each(|name| coverage.excluded.add(glob, name, connection.platform()));
+                }
+                None => coverage.included.add(glob, &connection.name, connection.platform()),
             }
         }
         coverage
@@ -124,8 +128,8 @@ impl Coverage {
 
 impl Paths {
     /// A glob names whole connections, or paths after a slash. A connection's own name may hold slashes too.
-    fn add(&mut self, glob: &str, connection: &Connection) {
-        let names_it = |glob: &str| WildMatch::new(glob).matches(&connection.name);
+    fn add(&mut self, glob: &str, connection: &str, platform: Platform) {
+        let names_it = |glob: &str| WildMatch::new(glob).matches(connection);
         self.all |= names_it(glob);
         for (slash, _) in glob.match_indices('/').filter(|&(slash, _)| names_it(&glob[..slash])) {
             match &glob[slash + 1..] {
@@ -133,7 +137,7 @@ impl Paths {
                 path => {
                     // A file's path starts with a slash, which nobody should have to write twice.
                     let path = path.trim_start_matches('/');
-                    let folded = if connection.platform().ignores_case { path.to_lowercase() } else { path.to_owned() };
+                    let folded = if platform.ignores_case { path.to_lowercase() } else { path.to_owned() };
                     self.globs.push(WildMatch::new(&folded));
                 }
             }

@@ -1,5 +1,7 @@
 //! Trouble upstream of what an owner owns, from the change log.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use catchment_graph::NodeId;
 use catchment_model::{
     Result, Timestamp,
@@ -15,8 +17,12 @@ use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 
 use crate::{
     Catalog, Viewer, fault,
-    reading::{Course, Place},
-    store::tables::change,
+    reading::{Course, Place, held},
+    recording::writer_of_node,
+    store::{
+        Among,
+        tables::{change, edge},
+    },
 };
 
 const KINDS: [&str; 6] = ["run_failed", "checks_failed", "curation", "columns", "dropped", "renamed"];
@@ -62,25 +68,47 @@ impl Catalog {
             return Ok(Vec::new());
         }
         let owned = self.wholly_labelled(LabelKind::Owner, &[owner.to_owned()]).await?;
-        let starts: Vec<Place> = self.see(viewer, as_of, |sight| {
-            owned.iter().filter_map(|&node| sight.visible(node)).map(Place::whole).collect()
-        });
+        let owned: BTreeSet<NodeId> =
+            self.see(viewer, as_of, |sight| owned.iter().filter_map(|&node| sight.visible(node)).collect());
+        let readers = self.inputs_of_jobs(viewer, as_of, &owned).await?;
+        let starts = Vec::from_iter(owned.iter().chain(readers.keys()).copied().map(Place::whole));
         let most = starts.len() + DOWNSTREAM_NODES;
         let spread = self.spread(Course::of_nodes(viewer, as_of, None), Side::Upstream, starts, u32::MAX, most).await?;
         let reached = spread
             .steps
             .iter()
             .enumerate()
-            .filter(|(_, step)| step.hops > 0)
+            .filter(|(_, step)| step.hops > 0 || readers.contains_key(&step.place.node))
             .map(|(place, step)| (step.place.node, place));
         let mut steps: HashMap<NodeId, usize> = spread.jobs.iter().rev().map(|hop| (hop.job, hop.near)).collect();
         steps.extend(reached);
         let alert = |(node, entry): (NodeId, HistoryEntry)| {
             let own = spread.way_back(*steps.get(&node)?).last()?.place.node;
-            let affects = self.see(viewer, None, |sight| sight.link(own))?;
+            let affects = self.see(viewer, None, |sight| sight.link(*readers.get(&own).unwrap_or(&own)))?;
             Some(Alert { number: entry.number, at: entry.at, node: entry.node, change: entry.change, affects })
         };
         Ok(troubles.into_iter().filter_map(alert).collect())
+    }
+
+    /// What the jobs among these nodes read, but for the nodes themselves, each with one such job.
+    async fn inputs_of_jobs(
+        &self,
+        viewer: &Viewer,
+        as_of: Option<Timestamp>,
+        nodes: &BTreeSet<NodeId>,
+    ) -> Result<BTreeMap<NodeId, NodeId>> {
+        use edge::Column::{Began, Ended, Writer};
+        let writers = nodes.iter().map(|&node| writer_of_node(node));
+        let edges =
+            edge::Entity::find().filter(held(Began, Ended, as_of)).among(self.reader(), Writer, writers).await?;
+        Ok(self.see(viewer, as_of, |sight| {
+            let input = |edge: &edge::Model| {
+                let (source, target) = (sight.visible(edge.source.into())?, sight.visible(edge.target.into())?);
+                let is_wanted = !nodes.contains(&source) && !sight.is_hidden(source, target, None);
+                is_wanted.then_some((source, edge.writer_node?.into()))
+            };
+            edges.iter().filter_map(input).collect()
+        }))
     }
 }
 

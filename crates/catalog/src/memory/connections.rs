@@ -20,6 +20,8 @@ pub struct Connection {
     pub addresses: Vec<Address>,
     /// The connection that this one turned out to be. Each of its datasets has a twin there.
     pub joined_to: Option<ConnectionId>,
+    /// The names of those that turned out to be this one. [`Connections`] keeps it up to date.
+    pub other_names: Vec<Text>,
     pub revised: Timestamp,
     /// Set if it runs SQL, and then with a catalog and a schema.
     pub sql: Option<SqlSettings>,
@@ -30,6 +32,8 @@ pub struct Connections {
     all: Vec<Connection>,
     by_name: HashMap<Text, ConnectionId>,
     by_address: HashMap<Address, ConnectionId>,
+    /// The names of the joined ones, by what they turned out to be, which may be put later.
+    joined: HashMap<ConnectionId, Vec<Text>>,
 }
 
 impl Connections {
@@ -63,6 +67,7 @@ impl Connections {
             kind: kind.to_owned(),
             addresses: Vec::new(),
             joined_to: None,
+            other_names: Vec::new(),
             revised: moment,
             sql: None,
         }
@@ -74,6 +79,7 @@ impl Connections {
             Some(known) => {
                 *known = connection;
                 self.by_address.clear();
+                self.joined.clear();
                 (0..self.all.len()).for_each(|place| self.index(place));
             }
             None => {
@@ -90,6 +96,15 @@ impl Connections {
             // Sources go on reporting to a joined connection, so that their claims keep one name and can be parted again.
             if connection.joined_to.is_some() || !self.by_address.contains_key(address) {
                 self.by_address.insert(address.clone(), connection.id);
+            }
+        }
+        let (id, principal) = (connection.id, connection.joined_to);
+        if let Some(principal) = principal {
+            self.joined.entry(principal).or_default().push(connection.name.clone());
+        }
+        for id in principal.into_iter().chain([id]) {
+            if let Some(known) = self.all.get_mut(id as usize) {
+                known.other_names = self.joined.get(&id).cloned().unwrap_or_default();
             }
         }
     }
@@ -128,6 +143,7 @@ impl Connection {
             kind: row.kind,
             addresses: addresses.into_iter().map(|(kind, authority)| Address { kind, authority }).collect(),
             joined_to: row.joined_to,
+            other_names: Vec::new(),
             revised: Timestamp(row.revised),
             sql: row.sql.as_deref().map(fault::from_json).transpose()?,
         })

@@ -3,6 +3,7 @@
 use catchment_graph::NodeId;
 use catchment_model::{
     Error, NodeLink, Result, Timestamp,
+    facts::Check,
     facts::SqlText,
     limits::FETCH_NODES,
     lineage::{Direction, Side},
@@ -69,7 +70,11 @@ impl Catalog {
                 member_of: sight.links(sight.holders(&id)),
                 sql,
                 sql_withheld,
-                checks: profile.checks,
+                checks: profile
+                    .checks
+                    .into_iter()
+                    .map(|check| Check { name: sight.check_name(check.name, id, None), ..check })
+                    .collect(),
                 statistics: profile.statistics,
                 corrections: sight.corrections(id),
                 facets: if sight.reach.is_everything() { profile.facets } else { Default::default() },

@@ -78,7 +78,7 @@ fn newest(column: change::Column, name: i32, before: i64) -> sea_orm::Select<cha
 impl Sight<'_> {
     /// None if it concerns anything hidden.
     pub fn entry(&self, row: &change::Model) -> Result<Option<HistoryEntry>> {
-        let change: Change = fault::from_json(&row.detail)?;
+        let mut change: Change = fault::from_json(&row.detail)?;
         // These are about names, so each must be in reach itself and is shown as it is.
         let is_about_names = matches!(change, Change::Discovered | Change::Merged | Change::Parted | Change::Renamed);
         let link = |id: i32| match NodeId::from(id) {
@@ -88,6 +88,10 @@ impl Sight<'_> {
         let (Some(node), other) = (row.node.and_then(link), row.other.map(link)) else { return Ok(None) };
         if other == Some(None) {
             return Ok(None);
+        }
+        if let (Change::ChecksFailed { checks }, Some(node)) = (&mut change, row.node) {
+            let shown = |name| self.check_name(name, node.into(), row.writer_node.map(NodeId::from));
+            *checks = checks.drain(..).map(shown).collect();
         }
         let writer = row.writer_node.map(|id| self.link(id.into()));
         Ok(Some(HistoryEntry {

@@ -27,7 +27,7 @@ pub use attribution::Attribution;
 pub use browse::folder;
 pub use hops::Course;
 pub use places::{ColumnName, Place};
-pub use profiles::Profiles;
+pub use profiles::{Profiles, held};
 pub use sieve::Sieve;
 pub use sight::Sight;
 pub use spread::Spread;

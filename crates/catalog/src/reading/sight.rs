@@ -95,6 +95,13 @@ impl Sight<'_> {
         self.names(id).iter().flat_map(|&name| self.memory.links.holders(name))
     }
 
+    /// A check bears the name of its test, which may be out of reach. `writer` may be a test that it has lost since.
+    pub fn check_name(&self, name: String, node: NodeId, writer: Option<NodeId>) -> String {
+        let is_hidden_test = |test: NodeId| !self.reaches(test) && *self.node(test).link.name == *name;
+        let mut tests = self.holders(&node).chain(writer).filter(|&test| self.memory.has(test));
+        if tests.any(is_hidden_test) { "a check".to_owned() } else { name }
+    }
+
     /// What is directly in a group, and visible.
     pub fn members(&self, group: NodeId) -> impl Iterator<Item = NodeId> {
         let links = &self.memory.links;

@@ -83,7 +83,11 @@ impl Database<'_> {
         };
         let analyser = Analyser { default_catalog, default_schema, ..Analyser::new(Dialect::of_kind(&address.kind)) };
         let mut paths = Vec::new();
-        for statement in analyser.analyse(&PLACEHOLDER.replace_all(sql, "(NULL)")).statements {
+        // The first fits where a value or a list does, and the second in `FETCH FIRST ?` or `numeric(?)`.
+        let filled_with = |value| analyser.analyse(&PLACEHOLDER.replace_all(sql, value));
+        let usual = filled_with("(NULL)");
+        let other = usual.unread().next().map(|_| filled_with("1")).filter(|other| other.unread().next().is_none());
+        for statement in other.unwrap_or(usual).statements {
             paths.extend(statement.reads.iter().map(|table| (Side::Upstream, table.path())));
             let lasting = statement.outputs.iter().filter(|output| statement.kind.moves_data() && !output.temporary);
             paths.extend(lasting.filter_map(|output| Some((Side::Downstream, output.table.as_ref()?.path()))));
@@ -108,7 +112,10 @@ impl Database<'_> {
         let operation = self.operation.or(sql.split_whitespace().next())?.to_lowercase();
         let is_among = |verbs: [&str; 8]| verbs.iter().any(|verb| operation.starts_with(verb));
         let side = if is_among(WRITES) { Side::Downstream } else { is_among(READS).then_some(Side::Upstream)? };
-        let own = Path::parse(self.collection?);
+        // A dot in the name of MongoDB's collections separates nothing.
+        let own = self
+            .collection
+            .map(|name| if self.system == "mongodb" { Path::single(name) } else { Path::parse(name) })?;
         let lacking = place.into_iter().take(3usize.saturating_sub(own.segments().len())).flatten();
         Some((side, Path::new(lacking.chain(own.segments().iter().map(String::as_str)))?))
     }

@@ -216,3 +216,16 @@ fn the_mart_is_exported_for_any_version() {
     server.get("/api/v1/mart", &[("table", "items"), ("version_id", "v3")]).problem(404);
     server.get("/api/v1/mart", &[("table", "users")]).problem(400);
 }
+
+#[test]
+fn the_owner_of_a_job_hears_of_trouble_in_what_it_reads() {
+    let server = Server::with_database();
+    server.emit_all([made("input", &["raw"], 1), made("output", &["input"], 1)]);
+    server.curate(&job("make_output"), "owners", json!(["finance"]));
+    let (_mock, inbox) = webhook(&server, json!({ "kind": "alerts", "persona": "admin", "owner": "finance" }));
+    ["raw", "input", "output"].iter().for_each(|name| server.curate(&table(name), "deprecation", json!("Old.")));
+    server.await_delivery("hook");
+    let names = |message: &Value| ["node", "affects"].map(|end| message["alert"][end]["name"].clone());
+    let alerts = Vec::from_iter(inbox.lock().unwrap().messages.iter().map(names));
+    assert_eq!(json!(alerts), json!([["raw", "make_output"], ["input", "make_output"]]));
+}

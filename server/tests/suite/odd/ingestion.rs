@@ -133,6 +133,12 @@ fn runs_may_come_first_and_a_tests_latest_marks_its_datasets() {
         .ok();
     server.collect([declared(&[oddrn("a"), oddrn("b")]), transformer("load", &["a"], &["b"])]).ok();
     assert_eq!([passed("a"), passed("b")], [json!([false]), json!([false])]);
+    let (name, outsider) =
+        (server.fetch(&table("a"))["checks"][0]["name"].to_string(), server.user("outsider", &["db:5432"], &["read"]));
+    for route in ["/api/v1/fetch", "/api/v1/history"] {
+        let tells = |client: &Client| client.get(route, &[("reference", &table("a"))]).ok().to_string().contains(&name);
+        assert_eq!((tells(&server), tells(&outsider)), (true, false), "{route}");
+    }
     server.collect([declared(&[oddrn("a")])]).ok();
     server
         .collect([
