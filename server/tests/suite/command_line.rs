@@ -27,7 +27,8 @@ fn import_names_the_file_line_and_field_of_a_bad_event_and_keeps_the_rest() {
     let (good, bad) = (made("b", &["a"], 1).0, made("x", &[], 1).with("/job/name", json!(1)).0);
     fs::write(server.store.path().join("a.jsonl"), format!("{{oops\n{bad}\n{good}\n")).unwrap();
     fs::write(server.store.path().join("b.json"), format!("[\n{good},\n\n{bad}\n]")).unwrap();
-    fs::write(server.store.path().join("c.json"), format!("{good}\n{{\"run\":\n{}\n", made("c", &["b"], 1).0)).unwrap();
+    fs::write(server.store.path().join("c.json"), format!("  {good}\n  {{\"run\":\n  {}\n", made("c", &["b"], 1).0))
+        .unwrap();
     fs::write(server.store.path().join("d.json"), format!("[\n{good},\n{good}")).unwrap();
     let output = server.cli(&["import", "a.jsonl", "b.json", "c.json", "d.json"]);
     let errors = text(&output.stderr);

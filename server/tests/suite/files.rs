@@ -304,4 +304,6 @@ fn a_heading_keeps_its_column_when_a_new_version_moves_it() {
     );
     upload(&server, "", "sku,price (€)\na,900\n").ok();
     assert_eq!(sql(&server, "query", "SELECT * FROM prices").ok()["rows"], json!([{ "sku": "a", "price_2": 900 }]));
+    upload(&server, "", "sku,price (€),price ($)\na,9,10\n").ok();
+    assert_eq!(sql(&server, "query", "SELECT price FROM prices").ok()["rows"], json!([{ "price": 10 }]));
 }

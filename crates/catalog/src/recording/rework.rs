@@ -13,7 +13,7 @@ use catchment_model::{
 
 use super::{
     column_edges::{Expressions, column_row, identity},
-    statements::{columns_of, edges_into, forget_digests},
+    statements::{columns_of, edges_into},
     writer::Writer,
 };
 use crate::{
@@ -40,10 +40,10 @@ pub async fn apply(commit: &mut Commit<'_>, by: &Writer, table: NodeId, rework: 
         began.sort_by(|a, b| identity(a).cmp(&identity(b)));
         began.dedup_by(|a, b| identity(a) == identity(b));
         let wanted = BTreeSet::from_iter(began.iter().map(identity));
-        // What chose the old rows has chosen the new ones too.
-        let (kept, ended): (Vec<&column_edge::Model>, Vec<_>) = stored
-            .into_iter()
-            .partition(|row| !rework.is_whole || row.target_column.is_none() || wanted.contains(&identity(row)));
+        // A statement that runs again says once more what it said. And what chose the old rows has chosen the new ones.
+        let stays = !rework.is_whole || edge.writer == by.id;
+        let (kept, ended): (Vec<&column_edge::Model>, Vec<_>) =
+            stored.into_iter().partition(|row| stays || row.target_column.is_none() || wanted.contains(&identity(row)));
         let kept = BTreeSet::from_iter(kept.into_iter().map(identity));
         began.retain(|row| !kept.contains(&identity(row)));
         if began.len() + ended.len() > 0 {
@@ -52,9 +52,6 @@ pub async fn apply(commit: &mut Commit<'_>, by: &Writer, table: NodeId, rework: 
         }
         all_began.extend(began.into_iter().map(|row| column_edge::Model { id: commit.next_row(), ..row }));
         all_ended.extend(ended.into_iter().map(|row| column_edge::Model { ended: moment, ..row.clone() }));
-    }
-    if !all_ended.is_empty() {
-        forget_digests(commit, edges).await?;
     }
     let saves = Saves::default().replacing(expressions.into_rows());
     saves.adding(all_began.into_iter()).replacing(all_ended.into_iter()).send(&commit.txn).await

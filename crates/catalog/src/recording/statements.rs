@@ -96,8 +96,8 @@ pub(super) async fn columns_of(commit: &Commit<'_>, edges: &[edge::Model]) -> Re
     Ok(columns)
 }
 
-/// Has their writer's next statement compared with their column edges, which a rework may have changed.
-pub(super) async fn forget_digests(commit: &Commit<'_>, edges: Vec<edge::Model>) -> Result<()> {
+/// Has the statement compared with its stored column edges, which a rework may have changed since it last ran.
+async fn forget_digests(commit: &Commit<'_>, edges: Vec<edge::Model>) -> Result<()> {
     const UNKNOWN: i64 = 1;
     let with_columns = edges.into_iter().filter(|edge| edge.columns_digest != 0);
     save_all(&commit.txn, with_columns.map(|edge| edge::Model { columns_digest: UNKNOWN, ..edge }).collect()).await

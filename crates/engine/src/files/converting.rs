@@ -63,8 +63,8 @@ impl Engine {
     pub(super) async fn convert(&self, file: &LocalFile, registered: &Registered) -> Result<Converted> {
         let before = self.definition_of(&registered.table).await?;
         let (pending, folder) = Pending::new(self, tables::FOLDER);
-        let (outline, definition) =
-            self.read_in_worker(file, registered.options.clone(), Some(Target { folder, before })).await?;
+        let target = Target { folder, before, columns: registered.outline.columns.clone() };
+        let (outline, definition) = self.read_in_worker(file, registered.options.clone(), Some(target)).await?;
         Ok(Converted { outline, definition, pending })
     }
 

@@ -130,7 +130,7 @@ impl Engine {
                 let (titled, local, guards) =
                     self.open_file(viewer, &VersionQuery { reference: file.clone(), version: None }).await?;
                 let (pending, folder) = Pending::new(self, FOLDER);
-                let target = (!is_check).then_some(Target { folder, before: None });
+                let target = (!is_check).then_some(Target { folder, before: None, columns: Vec::new() });
                 placed.places[place] = Place::SourceFile(files::Job::new(&local, options.clone(), target));
                 placed.file_needs.extend(guards.into_iter().chain([file.clone()]));
                 placed.sources.push((place, Name::Titled(titled)));

@@ -61,8 +61,10 @@ impl Engine {
 }
 
 async fn analyse(order: &Order, mut request: Request, effects: &[Effect]) -> Result<Analysis> {
-    // An update reads its own table without naming it as a source.
-    if effects.iter().all(|effect| effect.sources().is_empty()) && order.statement.verb() != "update" {
+    // These read their own table without naming it as a source.
+    if effects.iter().all(|effect| effect.sources().is_empty())
+        && !["update", "merge"].contains(&&*order.statement.verb())
+    {
         return Ok(Analysis::default());
     }
     // A table that is made from itself is read with the columns that it had.

@@ -1,7 +1,7 @@
 //! What the store keeps of an embedded table or view.
 
 use std::{
-    collections::{BTreeMap, HashMap, HashSet},
+    collections::{BTreeMap, HashSet},
     sync::Arc,
 };
 
@@ -9,7 +9,6 @@ use catchment_catalog::fault;
 use catchment_model::{
     Error, NodeKind, Result,
     facts::Column,
-    files::FileColumn,
     naming::{check_name, column_key},
 };
 use datafusion::arrow::datatypes::{DataType, Field, Schema, SchemaRef};
@@ -44,9 +43,6 @@ pub struct StoredColumn {
     pub is_required: bool,
     /// SQL
     pub default: Option<String>,
-    /// What the file or the items that fill it call it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub heading: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -90,24 +86,6 @@ impl Definition {
         })
     }
 
-    pub fn with_headings(mut self, named: &[FileColumn]) -> Self {
-        let headings: HashMap<_, _> = named.iter().map(|column| (&column.name, &column.heading)).collect();
-        for column in &mut self.columns {
-            column.heading = headings.get(&column.name).map(ToString::to_string);
-        }
-        self
-    }
-
-    /// A column without a heading stands under its name.
-    pub fn as_file_columns(&self) -> Vec<FileColumn> {
-        let headed = |(column, Column { name, data_type, .. }): (&StoredColumn, Column)| FileColumn {
-            heading: column.heading.clone().unwrap_or_else(|| name.clone()),
-            name,
-            data_type: data_type.unwrap_or_default(),
-        };
-        self.columns.iter().zip(self.described()).map(headed).collect()
-    }
-
     pub fn hiding_last(mut self, count: usize) -> Self {
         self.hidden = self.columns.split_off(self.columns.len() - count);
         self
@@ -136,6 +114,10 @@ impl Definition {
 }
 
 impl StoredColumn {
+    pub fn is_decimal(&self) -> bool {
+        self.data_type.parse().is_ok_and(|data_type: DataType| data_type.is_decimal())
+    }
+
     fn new(field: &Field) -> Result<Self> {
         let name = field.name().clone();
         check_name(&name).map_err(|error| Error::Invalid(format!("a column's name {error}")))?;
@@ -143,7 +125,7 @@ impl StoredColumn {
         if data_type.parse::<DataType>().is_err() {
             return Err(Error::Invalid(format!("the type of {name:?}, {data_type}, cannot be stored")));
         }
-        Ok(Self { name, data_type, is_required: false, default: None, heading: None })
+        Ok(Self { name, data_type, is_required: false, default: None })
     }
 }
 

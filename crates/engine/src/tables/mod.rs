@@ -21,7 +21,7 @@ use serde::{Deserialize, Serialize};
 pub use sweeping::objects_in_use;
 
 pub use self::{
-    definition::{Definition, StoredFile, View, sql_type},
+    definition::{Definition, StoredColumn, StoredFile, View, sql_type},
     parquet::{TableWriter, read_file},
     role::{Cleaning, CleaningStep, Entity, ID, LANDED_AT, MEMBERS, RAW, Role, SOURCE_KEY, VERSION},
 };

@@ -1,6 +1,6 @@
 //! What a table is to the layers that records are made in.
 
-use catchment_model::sql::TableName;
+use catchment_model::{files::FileColumn, sql::TableName};
 use serde::{Deserialize, Serialize};
 
 use super::{Definition, TableId};
@@ -16,7 +16,12 @@ pub const MEMBERS: &str = "_catchment_members";
 
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Role {
-    Landed { title: Option<String> },
+    Landed {
+        title: Option<String>,
+        /// What the items call each column. The earliest tables did not note it.
+        #[serde(default)]
+        fields: Vec<FileColumn>,
+    },
     Cleaned(Cleaning),
     MemberMap,
     Entity(Entity),

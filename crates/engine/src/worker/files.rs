@@ -5,7 +5,7 @@ use std::{path::PathBuf, sync::Arc, thread};
 use catchment_catalog::fault;
 use catchment_model::{
     Error, NodeKind, Result,
-    files::{Format, Outline, Preview, ReadOptions},
+    files::{FileColumn, Format, Outline, Preview, ReadOptions},
 };
 use datafusion::arrow::{
     compute::can_cast_types,
@@ -40,6 +40,8 @@ pub struct Target {
     pub folder: String,
     /// What the table has been, if it is there.
     pub before: Option<Definition>,
+    /// The headings that its columns have had.
+    pub columns: Vec<FileColumn>,
 }
 
 /// The server knows from the job which it gets.
@@ -75,16 +77,17 @@ impl Job {
     }
 
     fn read(&self, runtime: &Runtime, store: &Arc<dyn ObjectStore>) -> Result<Outcome> {
-        let Some(Target { folder, before }) = &self.target else { return self.open()?.preview().map(Outcome::Preview) };
+        let Some(Target { folder, before, columns }) = &self.target else {
+            return self.open()?.preview().map(Outcome::Preview);
+        };
         // With no rows, JSON Lines cannot say what the columns are, and they stay as they were.
         if let Some(before) =
             before.clone().filter(|_| self.is_export && self.path.metadata().is_ok_and(|file| file.len() == 0))
         {
-            let outline = Outline { columns: before.as_file_columns(), ..Outline::default() };
+            let outline = Outline { columns: columns.clone(), ..Outline::default() };
             return Ok(Outcome::Table(outline, Definition { files: Vec::new(), ..before }.into()));
         }
-        let reader =
-            self.open()?.named_as(&before.as_ref().map_or_default(Definition::as_file_columns), Unmatched::Goes);
+        let reader = self.open()?.named_as(columns, Unmatched::Goes);
         let (outline, definition) = define(&reader, before.as_ref())?;
         let mut writer = TableWriter::new(store.clone(), folder.as_str().into(), definition.schema()?)
             .with_row_group_bytes(ROW_GROUP_BYTES);
@@ -114,6 +117,5 @@ fn define(reader: &Reader, before: Option<&Definition>) -> Result<(Outline, Defi
             (outline.columns[place].data_type, fields[place]) = (sql_type(earlier.data_type()), earlier.clone());
         }
     }
-    let definition = Definition::new(NodeKind::RegisteredTable, &Schema::new(fields))?.with_headings(&outline.columns);
-    Ok((outline, definition))
+    Ok((outline, Definition::new(NodeKind::RegisteredTable, &Schema::new(fields))?))
 }

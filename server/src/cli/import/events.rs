@@ -58,9 +58,7 @@ fn visit_values(
                 rest = rest[value.get().len()..].trim_ascii_start();
             }
             Err(error) => {
-                // Outside a list, a brace at the start of a line opens the next event.
-                let next = rest.windows(2).position(|pair| pair == b"\n{").filter(|_| !rest.starts_with(b"["));
-                let (broken, after) = rest.split_at(next.map_or(rest.len(), |place| place + 1));
+                let (broken, after) = rest.split_at(broken_length(json, rest));
                 let lines = broken.trim_ascii_end().split(|&byte| byte == b'\n').count();
                 visit(line_of(rest) + error.line().clamp(1, lines) - 1, Err(reason(&error, lines, rest)))?;
                 rest = after;
@@ -68,6 +66,16 @@ fn visit_values(
         }
     }
     Ok(())
+}
+
+/// Up to the line that opens another value as far in as the one at the start of `rest`. A list's items may be no further in.
+fn broken_length(json: &[u8], rest: &[u8]) -> usize {
+    let indent = json[..json.len() - rest.len()].iter().rev().take_while(|byte| b" \t".contains(byte)).count();
+    let opens = |line: &[u8]| {
+        line[0] == b'\n' && line[1..indent + 1].trim_ascii().is_empty() && b"{[".contains(&line[indent + 1])
+    };
+    let next = rest.windows(indent + 2).position(opens).filter(|_| !rest.starts_with(b"["));
+    next.map_or(rest.len(), |place| place + indent + 1)
 }
 
 /// Why `json` is not read, for so many lines.

@@ -153,8 +153,10 @@ fn sql_cannot_touch_paths_urls_or_settings() {
 fn numbers_keep_their_digits_on_the_way_into_decimals() {
     let wh = Warehouse::embedded();
     wh.run("CREATE TABLE t (id int, m decimal(38, 15) DEFAULT 1.1)");
-    wh.run("INSERT INTO t VALUES (1, 99999999999999.99), (2, -12345678901234567890123), (3, 1234567.89), (4, 1e-7)");
-    wh.run("INSERT INTO t SELECT 5, 4321.1");
+    wh.run(
+        "INSERT INTO t VALUES (1, 99999999999999.99), (2, -12345678901234567890123), (3, 1234567.89), (4, 1e-7 * 1)",
+    );
+    wh.run("INSERT INTO t (m, id) SELECT 12345678901234567.1, 5");
     wh.run("INSERT INTO t (id) VALUES (6), (7), (8)");
     wh.run("UPDATE t SET m = 7654321.98 WHERE id = 7");
     let body = br#"{"connection": "wh", "sql": "UPDATE t SET m = $1 WHERE id = 8", "params": [1234567890.1234567891]}"#;
@@ -164,13 +166,14 @@ fn numbers_keep_their_digits_on_the_way_into_decimals() {
         "-12345678901234567890123.",
         "1234567.89",
         "0.0000001",
-        "4321.1",
+        "12345678901234567.1",
         "1.1",
         "7654321.98",
         "1234567890.1234567891",
     ];
     assert_eq!(wh.rows("SELECT rtrim(m::varchar, '0') FROM t ORDER BY id"), json!(expected.map(|text| [text])));
-    assert_eq!(wh.rows("SELECT id FROM t WHERE m = 99999999999999.99"), json!([[1]]));
+    assert_eq!(wh.rows("SELECT id FROM t WHERE m = coalesce(CAST(99999999999999.99 AS decimal(20, 2)))"), json!([[1]]));
+    assert_eq!(wh.rows("VALUES (0.10000000000000001), (6.6e-34)"), json!([[0.1], [6.6e-34]]));
     let pi = "3.14159265358979323846264";
     assert_eq!(wh.rows(&format!("SELECT round({pi} * {pi}, 2), 1.0 / 8")), json!([[9.87, 0.125]]));
 }

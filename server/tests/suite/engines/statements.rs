@@ -251,6 +251,13 @@ pub fn a_table_made_from_itself_keeps_where_its_columns_came_from(wh: &Warehouse
     assert_eq!(each(&wh.fetch(&wh.table("t"))["columns"], "name"), ["d"]);
     wh.run(&again);
     assert_eq!([origins("a"), origins("b")], [["product_id"], ["units"]]);
+    wh.run("INSERT INTO t (a) SELECT id FROM products");
+    let rebuild = "CREATE OR REPLACE TABLE t AS SELECT a, b, a + 1 AS c FROM t";
+    wh.run(rebuild);
+    wh.run("INSERT INTO t (a) SELECT id FROM products");
+    wh.run(rebuild);
+    assert_eq!(origins("c"), ["id", "product_id"]);
+    wh.run(&again);
     wh.run("UPDATE t SET b = a");
     wh.run(&again);
     assert_eq!(origins("b"), ["units"]);

@@ -187,3 +187,15 @@ fn views_follow_renames_and_cascades_and_tables_are_seen_through_their_own_rewri
     assert_eq!(server.edges(&column("mails", "email"), &[]), ["people.mail>mails.email"]);
     assert!(["near", "far"].iter().all(|view| !server.fetch(&table(view))["retired"].is_null()));
 }
+
+#[test]
+fn a_drop_that_makes_way_goes_with_its_definition() {
+    let server = Server::with_database();
+    let files = [
+        ("a.sql", "DROP VIEW IF EXISTS w CASCADE; CREATE VIEW w AS SELECT n FROM v;"),
+        ("s.sql", "DROP TABLE IF EXISTS s CASCADE; CREATE TABLE s (n int);"),
+        ("v.sql", "DROP VIEW IF EXISTS v CASCADE; CREATE VIEW v AS SELECT n FROM s;"),
+    ];
+    server.harvest_files("v1", &files).ok();
+    assert_eq!(server.edges(&column("w", "n"), &[]), ["s.n>v.n", "v.n>w.n"]);
+}

@@ -220,8 +220,11 @@ fn an_entity_beneath_another_is_followed_by_its_own_records() {
 fn a_field_keeps_its_column_from_landing_to_landing() {
     let warehouse = Warehouse::embedded();
     land(&warehouse, "shop.item", json!([{ "id": 1, "price $": 10, "price €": 9, "Full Name": "a" }])).ok();
-    land(&warehouse, "shop.item", json!([{ "id": 2, "price €": 90, "full_name": "b" }])).ok();
+    land(&warehouse, "shop.item", json!([{ "id": 2, "price €": 90, "full_name*": "b" }])).ok();
     land(&warehouse, "shop.item", json!([{ "id": 3, "price £": 8 }])).ok();
+    land(&warehouse, "lab.reading", json!([{ "v": 1.5 }])).ok();
+    land(&warehouse, "lab.reading", json!([{ "v": 1e-20 }])).ok();
+    assert_eq!(warehouse.rows("SELECT v FROM tables.lab.reading ORDER BY v"), json!([[1e-20], [1.5]]));
     assert_eq!(
         warehouse.rows("SELECT price, price_2, price_3, full_name FROM tables.shop.item ORDER BY id"),
         json!([[10, 9, null, "a"], [null, 90, null, "b"], [null, null, 8, null]])

@@ -17,9 +17,11 @@ fn a_table_over_csv_has_every_row_and_text_as_it_was() {
     assert_eq!(content(&wh, export(&run, 0)).body, "code,note,n\n\"7\",a;b,1\n,,\n\"1.10\",c;d,2\nNA,Total,3\n");
     register(&wh, export(&run, 0), "copy");
     assert_eq!(wh.rows("SELECT * FROM copy"), wh.rows(sql));
-    for (sql, format) in
-        [("SELECT * FROM (VALUES (10), (NULL))", "csv"), ("SELECT * FROM (VALUES ('a;b'), (NULL))", "tsv")]
-    {
+    for (sql, format) in [
+        ("SELECT * FROM (VALUES (10), (NULL))", "csv"),
+        ("SELECT CAST(-12345678901234567.89 AS decimal(20,2))", "csv"),
+        ("SELECT * FROM (VALUES ('a;b'), (NULL))", "tsv"),
+    ] {
         ran(&wh, &exporting(sql, format));
         assert_eq!(wh.rows("SELECT * FROM copy"), wh.rows(sql));
     }

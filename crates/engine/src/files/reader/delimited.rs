@@ -17,7 +17,7 @@ pub struct Delimited<'a> {
     pub delimiter: u8,
     /// The first line is one such as `sep=;`, which Excel understands.
     is_announced: bool,
-    /// Catchment wrote it, with an apostrophe before whatever looks like a formula, and quotes only around text.
+    /// Catchment wrote it, with an apostrophe before whatever looks like a formula, and needless quotes only around text.
     pub is_export: bool,
 }
 
@@ -117,7 +117,8 @@ impl Splitter {
     /// Adds the quoted field and gives the rest of the line, provided that the field ends with its closing quote.
     fn end_quoted<'t>(&mut self, after: &'t str) -> Result<Option<Option<&'t str>>> {
         let ("", rest) = self.until_delimiter(after) else { return Ok(None) };
-        push(&mut self.row, &self.field, self.is_export.then_some(Origin::Text))?;
+        let origin = if self.field.as_bytes().contains(&self.delimiter) { Origin::Written } else { Origin::Text };
+        push(&mut self.row, &self.field, self.is_export.then_some(origin))?;
         Ok(Some(rest))
     }
 

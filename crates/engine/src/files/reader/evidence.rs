@@ -23,7 +23,7 @@ pub struct Evidence {
     /// The first cell to which two readings give different values.
     pub dispute: Tally,
     pub is_blank: bool,
-    /// Every value is like `10.100.200.100`, and so none is ten thousand million.
+    /// Every value is an IP address, so `10.100.200.100` is not a number with its thousands marked.
     are_addresses: bool,
 }
 

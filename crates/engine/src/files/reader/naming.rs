@@ -1,12 +1,14 @@
 //! The names that a file's columns have in its table.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use catchment_model::{
     Error, Result,
     files::{FileColumn, sql_name},
     naming::check_name,
 };
+
+use super::numbers::CURRENCIES;
 
 /// For each heading, itself and its name in the table. Neither is empty or like another.
 pub fn names(headings: impl IntoIterator<Item = String>) -> Result<Vec<(String, String)>> {
@@ -34,27 +36,27 @@ pub enum Unmatched {
 
 /// Gives each heading the name that it had, wherever it now stands: `Price ($)` and `Price (€)` differ only by a number.
 pub fn keep(columns: &mut [FileColumn], earlier: &[FileColumn], unmatched: Unmatched) {
-    let (mut left, mut kept) = (Vec::from_iter(earlier), vec![None; columns.len()]);
+    let (mut left, mut names) = (Vec::from_iter(earlier), vec![None; columns.len()]);
     for spelling in [str::to_owned, essence] {
-        let mut spellings = Vec::from_iter(left.iter().map(|column| spelling(&column.heading)));
-        for (column, kept) in columns.iter().zip(&mut kept).filter(|(_, kept)| kept.is_none()) {
-            let own = spelling(&column.heading);
-            let place = spellings.iter().position(|other| *other == own);
-            *kept = place.map(|place| (spellings.remove(place), left.remove(place)).1.name.clone());
+        let mut by_spelling: HashMap<_, _> = left.iter().rev().map(|old| (spelling(&old.heading), &old.name)).collect();
+        for (column, name) in columns.iter().zip(&mut names).filter(|(_, name)| name.is_none()) {
+            *name = by_spelling.remove(&spelling(&column.heading));
         }
+        let claimed: HashSet<&String> = names.iter().flatten().copied().collect();
+        left.retain(|old| !claimed.contains(&old.name));
     }
-    let staying = left.into_iter().filter(|_| unmatched == Unmatched::Stays).map(|column| column.name.clone());
-    let mut taken = HashSet::from_iter(kept.iter().flatten().cloned().chain(staying));
-    for (column, kept) in columns.iter_mut().zip(kept) {
-        column.name = kept.unwrap_or_else(|| distinct(column.name.clone(), &mut taken));
+    let staying = left.into_iter().filter(|_| unmatched == Unmatched::Stays).map(|old| &old.name);
+    let mut taken: HashSet<String> = names.iter().flatten().copied().chain(staying).cloned().collect();
+    for (column, name) in columns.iter_mut().zip(names) {
+        // Its name may be numbered already.
+        let plain = Some(sql_name(&column.heading)).filter(|plain| !plain.is_empty() && taken.contains(&column.name));
+        column.name = name.cloned().unwrap_or_else(|| distinct(plain.unwrap_or(column.name.clone()), &mut taken));
     }
 }
 
-/// A heading but for its case and layout. Signs such as `$`, `<` and `+` count.
+/// A heading but for its case and punctuation.
 fn essence(heading: &str) -> String {
-    let is_layout = |letter: char| letter.is_whitespace() || "_-.,:;/?()[]'\"".contains(letter);
-    let lower = heading.to_lowercase();
-    let signs = lower.chars().filter(|&letter| !letter.is_alphanumeric() && !is_layout(letter) && letter != '%');
+    let signs = heading.chars().filter(|letter| CURRENCIES.contains(letter) || "<>+#".contains(*letter));
     sql_name(heading).chars().chain(signs).collect()
 }
 

@@ -3,7 +3,7 @@
 use catchment_model::files::DecimalMark;
 use datafusion::arrow::datatypes::{DECIMAL128_MAX_PRECISION, DataType};
 
-const CURRENCIES: [char; 6] = ['$', '€', '£', '¥', '₹', '₩'];
+pub const CURRENCIES: [char; 6] = ['$', '€', '£', '¥', '₹', '₩'];
 /// A column with more decimal places was measured or computed, not counted, and is of more use as floating point.
 const COUNTED_PLACES: i32 = 9;
 /// A whole number of this many digits after a plus sign is a telephone number.

@@ -40,7 +40,10 @@ fn data_type(column: &ResultColumn) -> Option<DataType> {
     let (base, size) = name.split_once('(').unwrap_or((&name, ""));
     Some(match (column.form, base) {
         (Form::Boolean, _) => DataType::Boolean,
-        (Form::Number, "decimal" | "numeric") => format!("Decimal128({size}").parse().ok()?,
+        (Form::Number, "decimal" | "numeric") => {
+            let (precision, scale) = size.trim_end_matches(')').split_once(',')?;
+            DataType::Decimal128(precision.parse().ok()?, scale.trim().parse().ok()?)
+        }
         (Form::Number, _) if is_float(column) => DataType::Float64,
         (Form::Number, _) => DataType::Int64,
         (Form::Text, "date") => DataType::Date32,

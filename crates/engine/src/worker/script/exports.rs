@@ -107,12 +107,14 @@ impl Table {
             // An empty line would not count as a row.
             return if self.columns.len() == 1 { "\"\"".into() } else { String::new() };
         };
-        let was_text = self.queried[place].as_ref().is_some_and(|column| column.form == Form::Text);
-        let text = if value.is_number() { text } else { as_text(text) };
+        let was = |form| self.queried[place].as_ref().is_some_and(|column| column.form == form);
+        // A script holds a long decimal as text.
+        let is_number = value.is_number() || was(Form::Number) && text.parse().is_ok_and(f64::is_finite);
+        let text = if is_number { text } else { as_text(text) };
         let needs_quotes = text.contains([delimiter, '"', '\r', '\n'])
             || text.trim() != text
             || text.is_empty() && self.columns.len() == 1
-            || was_text && value.is_string() && is_more_than_text(&text);
+            || was(Form::Text) && value.is_string() && is_more_than_text(&text);
         if needs_quotes { format!("\"{}\"", text.replace('"', "\"\"")) } else { text }
     }
 }

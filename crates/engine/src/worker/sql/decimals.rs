@@ -4,66 +4,61 @@
 use std::ops::ControlFlow;
 
 use datafusion::{
-    arrow::datatypes::{DECIMAL128_MAX_PRECISION, DataType},
+    arrow::datatypes::DataType,
     common::{DFSchema, Result, config::ConfigOptions, tree_node::Transformed},
     logical_expr::{Cast, Expr, ExprSchemable, TryCast, cast, expr_rewriter::FunctionRewrite},
 };
-use sqlparser::{
-    ast::{
-        self,
-        BinaryOperator::{Divide, Modulo, Multiply},
-        Statement, Value, VisitMut, VisitorMut,
-    },
-    dialect::GenericDialect,
-    parser::Parser,
-};
+use sqlparser::ast::{self, Insert, SelectItem, SetExpr, Statement, UnaryOperator, Value, visit_expressions_mut};
 
-/// Makes a decimal of each literal whose digits a double would not give back, but for those that are computed with:
-/// there, as many digits of π would overflow.
-pub fn keep_long_literals(statement: &mut Statement) {
-    let _ = statement.visit(&mut Literals { computations: 0 });
-}
+use super::rewriting::place_of;
+use crate::tables::{Definition, StoredColumn};
 
-struct Literals {
-    /// How many the expression at hand is within.
-    computations: usize,
-}
-
-impl VisitorMut for Literals {
-    type Break = ();
-
-    fn pre_visit_expr(&mut self, expr: &mut ast::Expr) -> ControlFlow<()> {
-        self.computations += usize::from(computes(expr));
-        ControlFlow::Continue(())
+/// Makes text of a literal number, which a cast to decimal then reads digit for digit.
+pub fn spell(expr: &mut ast::Expr) {
+    if let Some(digits) = digits(expr) {
+        *expr = ast::Expr::value(Value::SingleQuotedString(digits));
     }
+}
 
-    fn post_visit_expr(&mut self, expr: &mut ast::Expr) -> ControlFlow<()> {
-        self.computations -= usize::from(computes(expr));
-        if let ast::Expr::Value(value) = expr
-            && let Value::Number(digits, _) = &value.value
-            && let Some((precision, scale)) = exact_size(digits).filter(|_| self.computations == 0)
-            && let sql = format!("CAST('{digits}' AS decimal({precision}, {scale}))")
-            && let Ok(exact) = Parser::new(&GenericDialect).try_with_sql(&sql).and_then(|mut sql| sql.parse_expr())
-        {
-            *expr = exact;
+fn digits(expr: &ast::Expr) -> Option<String> {
+    match expr {
+        ast::Expr::Value(value) if let Value::Number(digits, _) = &value.value => Some(digits.clone()),
+        ast::Expr::Nested(inner) => digits(inner),
+        ast::Expr::UnaryOp { op: UnaryOperator::Minus, expr } => {
+            digits(expr).filter(|digits| !digits.starts_with('-')).map(|digits| format!("-{digits}"))
         }
-        ControlFlow::Continue(())
+        _ => None,
     }
 }
 
-fn computes(expr: &ast::Expr) -> bool {
-    matches!(expr, ast::Expr::Function(_) | ast::Expr::BinaryOp { op: Multiply | Divide | Modulo, .. })
+pub fn spell_in_casts(statement: &mut Statement) {
+    let _ = visit_expressions_mut(statement, |whole| {
+        if let ast::Expr::Cast { expr, data_type: ast::DataType::Decimal(_) | ast::DataType::Numeric(_), .. } = whole {
+            spell(expr);
+        }
+        ControlFlow::<()>::Continue(())
+    });
 }
 
-fn exact_size(digits: &str) -> Option<(u8, usize)> {
-    let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
-    let significant = |text: &str| text.replace('.', "").trim_matches('0').to_owned();
-    let precision = u8::try_from(whole.len() + fraction.len()).ok()?;
-    let is_rounded = precision > f64::DIGITS as u8
-        && digits.parse::<u64>().is_err()
-        && !digits.contains(char::is_alphabetic)
-        && significant(&digits.parse::<f64>().ok()?.to_string()) != significant(digits);
-    (is_rounded && precision <= DECIMAL128_MAX_PRECISION).then_some((precision, fraction.len()))
+pub fn spell_inserted(insert: &mut Insert, table: &Definition) {
+    let named = |name| table.columns.get(place_of(table, name).ok()?);
+    let columns = match &insert.columns[..] {
+        [] => Vec::from_iter(table.columns.iter().map(Some)),
+        listed => listed.iter().map(named).collect(),
+    };
+    let are_decimal = Vec::from_iter(columns.into_iter().map(|column| column.is_some_and(StoredColumn::is_decimal)));
+    let spell_row = |row: &mut dyn Iterator<Item = &mut ast::Expr>| {
+        row.zip(&are_decimal).filter(|(_, is_decimal)| **is_decimal).for_each(|(expr, _)| spell(expr));
+    };
+    match insert.source.as_mut().map(|query| &mut *query.body) {
+        Some(SetExpr::Values(values)) => values.rows.iter_mut().for_each(|row| spell_row(&mut row.iter_mut())),
+        // Past a `*`, places are not known.
+        Some(SetExpr::Select(select)) => spell_row(&mut select.projection.iter_mut().map_while(|item| match item {
+            SelectItem::UnnamedExpr(expr) | SelectItem::ExprWithAlias { expr, .. } => Some(expr),
+            _ => None,
+        })),
+        _ => {}
+    }
 }
 
 /// Casts floating point to a decimal by way of its shortest spelling.

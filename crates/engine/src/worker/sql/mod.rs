@@ -216,7 +216,7 @@ impl Run<'_> {
         let mut parsed = template.sql_to_statement(sql, &template.config_options().sql_parser.dialect)?;
         if let Parsed::Statement(statement) = &mut parsed {
             repeats::name_apart(statement);
-            decimals::keep_long_literals(statement);
+            decimals::spell_in_casts(statement);
         }
         Ok(parsed)
     }

@@ -27,6 +27,7 @@ use sqlparser::{
 use super::{
     Attempt, Change, Outcome, Question, Run,
     creating::parsed,
+    decimals,
     numbering::{ROW_NUMBER, whereabouts},
     refusal, unsupported,
     writing::Removed,
@@ -124,8 +125,10 @@ impl Pass {
             by_arm(&|action| {
                 let value = match action {
                     // Text keeps the digits of floating point.
-                    Action::Update(row) | Action::Insert(row) if column.data_type.starts_with("Decimal") => {
-                        fill("CAST($1 AS varchar)", [row[place].clone()])
+                    Action::Update(row) | Action::Insert(row) if column.is_decimal() => {
+                        let mut value = row[place].clone();
+                        decimals::spell(&mut value);
+                        fill("CAST($1 AS varchar)", [value])
                     }
                     Action::Update(row) | Action::Insert(row) => row[place].clone(),
                     Action::Delete | Action::Nothing => fill("NULL", []),
@@ -160,13 +163,7 @@ impl Target {
     }
 
     pub fn place(&self, column: &ObjectName) -> Attempt<usize> {
-        let name = column
-            .0
-            .last()
-            .and_then(|part| part.as_ident())
-            .map(|name| IdentNormalizer::new(true).normalize(name.clone()));
-        let place = self.table.columns.iter().position(|column| Some(&column.name) == name.as_ref());
-        place.ok_or_else(|| refusal(format!("the table has no column {column}")))
+        place_of(&self.table, column)
     }
 
     /// A value for each column: the one given for its place, or else `otherwise`.
@@ -178,6 +175,13 @@ impl Target {
         }
         (0..self.table.columns.len()).map(|place| given.remove(&place).map_or_else(|| otherwise(place), Ok)).collect()
     }
+}
+
+pub fn place_of(table: &Definition, column: &ObjectName) -> Attempt<usize> {
+    let name = column.0.last().and_then(|part| part.as_ident());
+    let name = name.map(|name| IdentNormalizer::new(true).normalize(name.clone()));
+    let place = table.columns.iter().position(|column| Some(&column.name) == name.as_ref());
+    place.ok_or_else(|| refusal(format!("the table has no column {column}")))
 }
 
 /// An expression with `$1`, `$2`… replaced. Users' expressions are never printed and parsed again, which could alter them.

@@ -17,6 +17,7 @@ use sqlparser::ast::{Insert, ObjectName, Statement, TableObject, Truncate};
 use super::{
     Attempt, Change, Outcome, Run,
     creating::{parsed, require_plain},
+    decimals,
     scope::{Scope, missing},
     unsupported,
 };
@@ -30,13 +31,14 @@ const SMALL_FILE_BYTES: u64 = 4 << 20;
 pub type Removed = BTreeMap<usize, HashSet<u64>>;
 
 impl Run<'_> {
-    pub async fn insert(&self, insert: Insert) -> Attempt<Outcome> {
+    pub async fn insert(&self, mut insert: Insert) -> Attempt<Outcome> {
         let (TableObject::TableName(target), Some(source)) = (&insert.table, &insert.source) else {
             return Err(unsupported());
         };
         let ((name, mut table), mut scope) = (self.existing_table(target, false)?, self.scope());
         self.gather(&mut scope, &parsed(source)).await?;
         scope.add(&name, self.files(&table)?)?;
+        decimals::spell_inserted(&mut insert, &table);
         let plan = scope.state.statement_to_plan(Parsed::Statement(Statement::Insert(insert).into())).await?;
         let LogicalPlan::Dml(DmlStatement { op: WriteOp::Insert(operation), input, .. }) = plan else {
             return Err(unsupported());

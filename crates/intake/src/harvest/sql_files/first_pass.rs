@@ -71,7 +71,7 @@ fn guess(file: usize, text: &str) -> Script<'_> {
         }
         before = word;
     }
-    Script { file, text, reads, defines, only_defines: true }
+    Script { file, text, reads, defines, drops: Vec::new(), only_defines: true }
 }
 
 impl<'f> Attempt<'f> {

@@ -121,7 +121,7 @@ impl Folder {
                 self.remove(&name);
                 if text
                     .to_lowercase()
-                    .split(|letter: char| letter.is_whitespace() || letter == ';')
+                    .split(|letter: char| !letter.is_alphanumeric() && letter != '_')
                     .any(|word| word == "cascade")
                 {
                     self.cascade(name);

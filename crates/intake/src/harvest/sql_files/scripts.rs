@@ -13,6 +13,7 @@ pub struct Script<'f> {
     pub text: &'f str,
     pub reads: Vec<String>,
     pub defines: Vec<String>,
+    pub drops: Vec<String>,
     /// Otherwise, which tables it bears on may show only once their columns are known.
     pub only_defines: bool,
 }
@@ -21,6 +22,10 @@ pub fn cut<'f>(file: usize, text: &'f str, analysis: &Analysis, shapes: &Shapes)
     let script = |text: &'f str, statements: &[Statement]| {
         let lasting = statements.iter().flat_map(|statement| &statement.outputs).filter(|output| !output.temporary);
         let defined = lasting.clone().filter(|output| output.kind.creates()).filter_map(|output| output.table.as_ref());
+        let dropped = lasting
+            .clone()
+            .filter(|output| output.kind == StatementKind::Drop)
+            .filter_map(|output| output.table.as_ref());
         // An insert needs its target's columns as much as its sources'.
         let filled = lasting.filter(|output| !output.kind.creates() && output.kind != StatementKind::Drop);
         let read = statements
@@ -33,6 +38,7 @@ pub fn cut<'f>(file: usize, text: &'f str, analysis: &Analysis, shapes: &Shapes)
             text,
             reads: read.map(key).collect(),
             defines: defined.map(key).collect(),
+            drops: dropped.map(key).collect(),
             only_defines: statements.iter().all(|statement| statement.kind.creates()),
         }
     };
@@ -66,11 +72,13 @@ pub fn in_waves<'s, 'f>(scripts: &'s [Script<'f>]) -> Vec<Vec<&'s Script<'f>>> {
     waves
 }
 
-/// The order of the files, but with a table's first definition brought ahead of whatever reads it.
+/// The order of the files, but with a table's first definition brought ahead of whatever reads it. A `DROP` that makes
+/// way for it in the same file comes along.
 fn in_order(scripts: &[Script]) -> Vec<usize> {
-    let mut definers = HashMap::default();
+    let (mut definers, mut droppers) = (HashMap::default(), HashMap::default());
     for (place, script) in scripts.iter().enumerate().rev() {
         definers.extend(script.defines.iter().map(|table| (table, place)));
+        droppers.extend(script.drops.iter().map(|table| ((script.file, table), place)));
     }
     let (mut order, mut is_entered) = (Vec::new(), vec![false; scripts.len()]);
     let mut pending: Vec<(usize, bool)> = (0..scripts.len()).rev().map(|place| (place, false)).collect();
@@ -79,7 +87,10 @@ fn in_order(scripts: &[Script]) -> Vec<usize> {
             order.push(place);
         } else if !std::mem::replace(&mut is_entered[place], true) {
             pending.push((place, true));
-            pending.extend(scripts[place].reads.iter().filter_map(|table| Some((*definers.get(table)?, false))));
+            let Script { file, reads, defines, .. } = &scripts[place];
+            let drops = defines.iter().filter_map(|table| droppers.get(&(*file, table))).filter(|&&drop| drop < place);
+            let definitions = reads.iter().filter_map(|table| definers.get(table));
+            pending.extend(definitions.chain(drops).map(|&earlier| (earlier, false)));
         }
     }
     order

@@ -38,10 +38,11 @@ pub struct Landing {
 }
 
 impl Landing {
-    /// The table's columns whose headings are known.
-    fn headed(&self) -> Vec<FileColumn> {
-        let columns = self.before.iter().flat_map(|before| before.as_file_columns().into_iter().zip(&before.columns));
-        columns.filter(|(_, stored)| stored.heading.is_some()).map(|(column, _)| column).collect()
+    fn known_fields(&self) -> &[FileColumn] {
+        match self.before.as_ref().and_then(|before| before.role.as_ref()) {
+            Some(Role::Landed { fields, .. }) => fields,
+            _ => &[],
+        }
     }
 }
 
@@ -55,7 +56,7 @@ struct Items {
 
 impl Run<'_> {
     pub async fn land(&self, landing: &Landing) -> Attempt<Outcome> {
-        let items = Items::read(&landing.file, &landing.headed())?;
+        let items = Items::read(&landing.file, landing.known_fields())?;
         let id_column = items.column(landing.id_column.as_deref(), &[ID, "id"])?;
         let ids = items.ids(id_column)?;
         let mut versions: HashMap<&str, i64> = ids.iter().flatten().map(|id| (id.as_str(), 1)).collect();
@@ -112,7 +113,10 @@ fn define(landing: &Landing, items: &Items, id_column: Option<usize>) -> Attempt
         Some(before) => before.schema()?.fields().iter().map(|field| (**field).clone()).collect(),
         None => [ID, SOURCE_KEY].map(|name| Field::new(name, DataType::Utf8, true)).into(),
     };
-    for (place, (FileColumn { name, .. }, values)) in items.columns.iter().zip(items.typed.columns()).enumerate() {
+    let mut known = landing.known_fields().to_vec();
+    for (place, (column @ FileColumn { name, .. }, values)) in
+        items.columns.iter().zip(items.typed.columns()).enumerate()
+    {
         let new = values.data_type();
         match fields.iter_mut().find(|field| field.name() == name) {
             _ if name == ID && id_column == Some(place) => {}
@@ -120,24 +124,32 @@ fn define(landing: &Landing, items: &Items, id_column: Option<usize>) -> Attempt
                 return Err(refusal(format!("an item cannot have a field called {name}")));
             }
             Some(field) if field.data_type() == new || values.null_count() == values.len() => {}
-            Some(field) => {
-                let old = field.data_type();
-                let are_alike = old.is_numeric() && new.is_numeric() || old.is_temporal() && new.is_temporal();
-                field.set_data_type(comparison_coercion(old, new).filter(|_| are_alike).unwrap_or(DataType::Utf8));
+            Some(field) => field.set_data_type(holding_both(field.data_type(), new)),
+            None => {
+                fields.push(Field::new(name, new.clone(), true));
+                known.push(column.clone());
             }
-            None => fields.push(Field::new(name, new.clone(), true)),
         }
     }
     fields.extend(HIDDEN.map(|(name, data_type)| Field::new(name, data_type, true)));
     let title = match landing.before.as_ref().and_then(|before| before.role.clone()) {
-        Some(Role::Landed { title: Some(title) }) if landing.title_column.is_none() => Some(title),
+        Some(Role::Landed { title: Some(title), .. }) if landing.title_column.is_none() => Some(title),
         _ => items
             .column(landing.title_column.as_deref(), &["title", "name", "subject"])?
             .map(|place| items.columns[place].name.clone()),
     };
     let table = Definition::new(NodeKind::Table, &Schema::new(fields))?.hiding_last(HIDDEN.len());
-    let table = table.with_headings(&[landing.headed(), items.columns.clone()].concat());
-    Ok(Definition { role: Some(Role::Landed { title: title.filter(|title| title != ID) }), ..table })
+    Ok(Definition { role: Some(Role::Landed { title: title.filter(|title| title != ID), fields: known }), ..table })
+}
+
+fn holding_both(old: &DataType, new: &DataType) -> DataType {
+    let are_numbers = old.is_numeric() && new.is_numeric();
+    // DataFusion would choose a decimal, in which 1e-20 is 0.
+    if are_numbers && (old.is_floating() || new.is_floating()) {
+        return DataType::Float64;
+    }
+    let are_alike = are_numbers || old.is_temporal() && new.is_temporal();
+    comparison_coercion(old, new).filter(|_| are_alike).unwrap_or(DataType::Utf8)
 }
 
 impl Items {

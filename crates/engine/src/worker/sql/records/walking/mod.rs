@@ -131,7 +131,7 @@ impl Walk<'_> {
         ids: impl Iterator<Item = &str>,
     ) -> Attempt<HashMap<String, Option<String>>> {
         let title =
-            if let Some(Role::Landed { title }) = &table.definition.role { title.as_deref() } else { Some("name") };
+            if let Some(Role::Landed { title, .. }) = &table.definition.role { title.as_deref() } else { Some("name") };
         let rows = self.run.look_up(table, with_ids(ids), &Vec::from_iter([ID].into_iter().chain(title))).await?;
         Ok(rows
             .into_iter()
