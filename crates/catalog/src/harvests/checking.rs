@@ -60,6 +60,11 @@ impl Catalog {
                     None => !proposal.removed.contains(&reader),
                 };
                 let downstream = catalog.downstream(&viewer, None, start, still_reads).await?;
+                let stumbles = column.as_deref().map_or_default(|column| proposal.stumbles_over(node, column));
+                if downstream.total == 0 && !stumbles.is_empty() {
+                    report.unread.extend(stumbles);
+                    continue;
+                }
                 let node = catalog.see(&viewer, None, |sight| sight.node(node).link.clone());
                 let list = if downstream.total > 0 { &mut report.breaking } else { &mut report.harmless };
                 list.push(Breakage { node, column, change, downstream });
@@ -153,6 +158,20 @@ impl Catalog {
 }
 
 impl Proposal {
+    /// The problems of items that name a lost column where no edge shows it, as in a new view or an unused CTE.
+    fn stumbles_over(&self, node: NodeId, column: &str) -> Vec<String> {
+        let (is_node, key) = (|slot: &Slot| self.nodes[slot.index()] == Some(node), column_key(column));
+        let readers =
+            self.reading.into.iter().filter(|(slot, sources)| is_node(slot) || sources.nodes.iter().any(is_node));
+        let mut stumbles = Vec::new();
+        for report in readers.map(|(&slot, _)| &self.reading.nodes[slot]) {
+            let problems = Description::of(report).sql.into_iter().flat_map(|sql| &sql.problems);
+            let naming_it = problems.filter(|problem| is_word_in(&key, &problem.to_lowercase()));
+            stumbles.extend(naming_it.map(|problem| format!("{}: {problem}", report.name)));
+        }
+        stumbles
+    }
+
     /// Whether the proposed form of an item still uses a node, or one of its columns.
     fn reads(&self, reader: Slot, node: NodeId, column: Option<&str>) -> bool {
         let is_node = |slot: &Slot| self.nodes[slot.index()] == Some(node);

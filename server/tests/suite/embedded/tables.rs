@@ -199,3 +199,18 @@ fn a_missing_file_is_an_error_and_not_an_empty_table() {
     std::fs::rename(&away, &objects).unwrap();
     assert_eq!(wh.rows("SELECT * FROM t"), json!([[1]]));
 }
+
+#[test]
+fn set_operations_with_all_count_copies() {
+    let wh = Warehouse::embedded();
+    wh.run("CREATE TABLE t AS SELECT * FROM (VALUES (1, 'a'), (1, 'a'), (1, 'a'), (2, NULL), (2, NULL)) AS v (n, s)");
+    let with = |operator| {
+        wh.rows(&format!("SELECT * FROM t {operator} VALUES (1.0, 'a'), (2.0, NULL), (3.0, 'c') ORDER BY 1"))
+    };
+    assert_eq!(with("EXCEPT ALL"), json!([[1, "a"], [1, "a"], [2, null]]));
+    assert_eq!(with("INTERSECT ALL"), json!([[1, "a"], [2, null]]));
+    assert_eq!(with("EXCEPT"), json!([]));
+    let nested =
+        "SELECT (SELECT count(*) FROM (SELECT n FROM t EXCEPT ALL SELECT n FROM t WHERE n = 2 EXCEPT ALL SELECT 1))";
+    assert_eq!(wh.rows(nested), json!([[2]]));
+}

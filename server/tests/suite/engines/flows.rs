@@ -182,3 +182,20 @@ pub fn a_load_does_not_cut_fractions_off(warehouse: &Warehouse) {
     assert!(ran["state"] == "failed" && ran["report"]["error"].as_str().unwrap().contains(cause), "{ran}");
     assert_eq!(warehouse.rows("SELECT count(*) FROM ds_people"), json!([[0]]));
 }
+
+pub fn a_random_value_is_drawn_once_for_all_targets(warehouse: &Warehouse) {
+    fill(warehouse, &["CREATE TABLE many AS SELECT value AS id FROM generate_series(1, 100)"]);
+    let nodes = |rule: &str| {
+        json!([
+            { "id": "src", "kind": "source", "connection": "in", "table": "many" },
+            { "id": "drawn", "kind": "transform", "input": "src", "ops": [{ "op": "expression", "column": "u", "sql": "random()" }] },
+            { "id": "v", "kind": "validate", "input": "drawn", "rules": { "low": rule }, "rejects": "ds_high" },
+            { "id": "tgt", "kind": "target", "input": "v", "table": "ds_low", "loadMode": "append" },
+        ])
+    };
+    assert!(save(warehouse, nodes("random() < 0.5")).problem(400).contains("in a column first"));
+    load(warehouse, nodes("u < 0.5"));
+    let both =
+        "SELECT count(*), count(DISTINCT id) FROM (SELECT id FROM ds_low UNION ALL SELECT id FROM ds_high) AS rows";
+    assert_eq!(warehouse.rows(both), json!([[100, 100]]));
+}

@@ -45,6 +45,7 @@ on_every_engine![
     each_load_mode_is_whole_or_nothing,
     an_adopted_table_shows_kaireons_stamps,
     a_load_does_not_cut_fractions_off,
+    a_random_value_is_drawn_once_for_all_targets,
 ];
 
 on_every_engine![harvests: a_database_is_harvested_changed_and_diffed];

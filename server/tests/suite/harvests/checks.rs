@@ -141,3 +141,15 @@ fn dbt_models_match_by_id_in_whatever_schema_they_are_built() {
     project("pr_17", "id, spare", "id");
     assert_eq!(check(), ["mart.amount dropped: sales possible"]);
 }
+
+#[test]
+fn a_lost_column_that_sql_still_names_does_not_pass() {
+    let server = Server::with_database();
+    let view = ("v.sql", "CREATE VIEW v AS WITH c AS (SELECT id, spare FROM t) SELECT id FROM c");
+    server.harvest_files("v1", &[("t.sql", "CREATE TABLE t (id int, spare int)"), view]).ok();
+    for reader in [view, ("new.sql", "CREATE VIEW new AS SELECT spare FROM t")] {
+        let from = sql_files(&[("t.sql", "CREATE TABLE t (id int)"), reader]);
+        let report = server.post("/api/v1/check", json!({ "source": "views", "from": from })).ok();
+        assert!(report["unread"][0].as_str().is_some_and(|line| line.contains("spare")), "{report}");
+    }
+}

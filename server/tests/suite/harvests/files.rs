@@ -199,3 +199,14 @@ fn a_drop_that_makes_way_goes_with_its_definition() {
     server.harvest_files("v1", &files).ok();
     assert_eq!(server.edges(&column("w", "n"), &[]), ["s.n>v.n", "v.n>w.n"]);
 }
+
+#[test]
+fn a_query_log_follows_a_rename_whatever_the_format_of_its_times() {
+    let server = Server::with_database();
+    let log = "query_text;database_name;session_id;start_time\n\
+        CREATE TABLE sales_new AS SELECT n FROM raw;dw;7;1/1/2026 9:59:00\n\
+        ALTER TABLE sales_new RENAME TO sales;dw;7;1/1/2026 10:00:00\n";
+    server.write("log.csv", log);
+    assert_eq!(server.command("harvest history --from log.csv --connection db:5432").0, 0);
+    assert_eq!(server.edges(&column("sales", "n"), &[]), ["raw.n>sales.n"]);
+}

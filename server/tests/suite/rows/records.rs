@@ -230,3 +230,18 @@ fn a_field_keeps_its_column_from_landing_to_landing() {
         json!([[10, 9, null, "a"], [null, 90, null, "b"], [null, null, 8, null]])
     );
 }
+
+#[test]
+fn a_window_that_skips_nulls_is_traced_to_the_value_and_accents_are_one_however_encoded() {
+    let warehouse = Warehouse::embedded();
+    warehouse.run("CREATE TABLE t AS SELECT * FROM (VALUES (1, 7), (2, NULL), (3, NULL)) AS v (id, k)");
+    warehouse.run("CREATE ENTITY Last KEY id AS SELECT id, lag(k) IGNORE NULLS OVER (ORDER BY id) AS before FROM t");
+    assert!(
+        lineage(&warehouse, "Last '3'").iter().any(|line| line.contains(".t 1")),
+        "{:?}",
+        lineage(&warehouse, "Last '3'")
+    );
+    land(&warehouse, "crm.shop", json!([{ "id": 1, "name": "Caf\u{e9}" }, { "id": 2, "name": "Cafe\u{301}" }])).ok();
+    warehouse.run("ALTER TABLE tables.crm.shop NORMALISE name BY PUNCTUATION");
+    assert_eq!(warehouse.rows("SELECT count(*) FROM clean.crm.shop"), json!([[1]]));
+}

@@ -1,6 +1,7 @@
 //! Runs one embedded statement on DataFusion. DataFusion only ever runs queries: all writing is done here, to new files.
 
 mod aliasing;
+mod bags;
 mod creating;
 mod decimals;
 mod failure;
@@ -138,6 +139,7 @@ impl Runner {
         let runtime = runtime.thread_stack_size(STACK_BYTES).on_thread_start(give_way).enable_all().build();
         let config = SessionConfig::new().with_create_default_catalog_and_schema(false);
         let mut template = SessionStateBuilder::new_with_default_features().with_config(config).build();
+        template.add_analyzer_rule(Arc::new(bags::CountCopies));
         template.register_function_rewrite(Arc::new(decimals::CastAsSpelt)).map_err(fault::internal)?;
         Ok(Self {
             runtime: runtime.map_err(fault::internal)?,

@@ -46,17 +46,19 @@ pub fn read(files: &[File], mut setting: Setting) -> Result<Reading> {
     Ok(reading)
 }
 
-/// Each distinct statement once. Those of a session that uses temporary tables are joined, so that the chain is unbroken.
+/// Each distinct statement once. Those of a session that renames or has temporary tables are joined, so that the chain is unbroken.
 fn scripts(mut records: Vec<Record>) -> Vec<Record> {
     records.sort_by(|a, b| (&a.session, &a.started).cmp(&(&b.session, &b.started)));
-    let makes_temporary = |record: &Record| {
-        let words = record.sql.split_whitespace().take(5);
-        words.map(str::to_lowercase).any(|word| ["temp", "temporary", "volatile"].contains(&word.as_str()))
+    let links_statements = |record: &Record| {
+        let words = record.sql.split_whitespace().take(6);
+        words
+            .map(str::to_lowercase)
+            .any(|word| ["temp", "temporary", "volatile", "rename", "swap"].contains(&word.as_str()))
     };
     let mut scripts = BTreeSet::new();
     for session in records.chunk_by(|a, b| (&a.session, &a.catalog, &a.schema) == (&b.session, &b.catalog, &b.schema)) {
         let bare = |record: &Record| Record { session: None, started: None, ..record.clone() };
-        if session[0].session.is_some() && session.iter().any(makes_temporary) {
+        if session[0].session.is_some() && session.iter().any(links_statements) {
             let sql = Vec::from_iter(session.iter().map(|record| record.sql.as_str())).join("\n;\n");
             scripts.insert(Record { sql, destination: None, ..bare(&session[0]) });
         } else {

@@ -90,6 +90,8 @@ fn record(fields: &Fields) -> Option<Record> {
     let sql =
         field(&TEXT[..3]).or_else(|| logged_statement(&field(&["message"])?)).or_else(|| field(&["statement"]))?;
     let (catalog, schema, session, started) = (field(&CATALOG), field(&SCHEMA), field(&SESSION), field(&START));
+    // Only a time that starts with its year sorts as text. Otherwise the order of the file is the better guide.
+    let started = started.filter(|time| time.bytes().take(4).all(|byte| byte.is_ascii_digit()));
     Some(Record { catalog, schema, session, started, sql, destination: destination(fields) })
 }
 

@@ -3,16 +3,24 @@
 use std::{ops::ControlFlow, sync::Arc};
 
 use catchment_model::{
+    NodeKind,
     records::STAMP_COLUMNS,
     sql::{Output, Request, TableName, identifier},
 };
-use datafusion::{catalog::TableProvider, datasource::ViewTable, logical_expr::LogicalPlan};
+use datafusion::{
+    catalog::TableProvider,
+    common::tree_node::TreeNode,
+    datasource::{ViewTable, provider_as_source},
+    logical_expr::{LogicalPlan, LogicalPlanBuilder},
+};
+use futures_util::TryStreamExt;
 use sqlparser::{ast::visit_relations, dialect::GenericDialect, parser::Parser, tokenizer::Token};
 
 use super::super::{Attempt, Run, refusal, scope::Scope};
 use crate::{
     flows::{Graph, JoinKind, Op, Step},
     querying::text_literal,
+    tables::Definition,
 };
 
 const REJECTED_BY: &str = "_rejected_by";
@@ -25,12 +33,16 @@ pub struct Stage {
     /// The places of the nodes.
     pub sources: Vec<usize>,
     pub is_joined: bool,
+    /// Its own query calls a function such as `random()`.
+    is_volatile: bool,
     pub plan: LogicalPlan,
 }
 
 pub struct Compiler<'a> {
     run: &'a Run<'a>,
-    scope: Scope,
+    /// One for the whole run, so that `now()` is one moment.
+    pub scope: Scope,
+    is_check: bool,
     /// The name and query of each stage so far.
     chain: Vec<String>,
     analysed: Request,
@@ -42,8 +54,8 @@ pub struct Compiler<'a> {
 type Item = (String, String);
 
 impl<'a> Compiler<'a> {
-    pub fn new(run: &'a Run<'a>) -> Self {
-        Self { run, scope: run.scope(), chain: Vec::new(), analysed: Request::default(), outputs: Vec::new() }
+    pub fn new(run: &'a Run<'a>, is_check: bool) -> Self {
+        Self { run, scope: run.scope(), is_check, chain: Vec::new(), analysed: Request::default(), outputs: Vec::new() }
     }
 
     /// Takes the nodes in order. `source` is a source's rows. Gives the rows that the node loads, if any.
@@ -73,7 +85,11 @@ impl<'a> Compiler<'a> {
                 }
                 let (passes, mut items) = (passes.join(" AND "), input.items());
                 items.push((format!("concat_ws(', ', {})", failures.join(", ")), REJECTED_BY.to_owned()));
-                loaded = Some(self.select(input, items, &format!("WHERE NOT ({passes})")).await?);
+                if loaded.insert(self.select(input, items, &format!("WHERE NOT ({passes})")).await?).is_volatile {
+                    return Err(refusal(
+                        "a rule must judge a row the same each time; put the random value in a column first",
+                    ));
+                }
                 self.select(input, input.items(), &format!("WHERE {passes}")).await?
             }
             (_, inputs, _) => loaded.insert(inputs[0].clone()).clone(),
@@ -187,13 +203,30 @@ impl<'a> Compiler<'a> {
         let selected = Vec::from_iter(selected.map(|(sql, name)| format!("{sql} AS {}", identifier(&name))));
         let (name, sql) = (format!("stage{}", self.chain.len()), format!("SELECT {} FROM {from}", selected.join(", ")));
         let state = &self.scope.state;
-        let plan = state.statement_to_plan(self.run.parse(&sql)?).await?;
+        let mut plan = state.statement_to_plan(self.run.parse(&sql)?).await?;
         state.analyzer().execute_and_check(plan.clone(), state.config_options(), |_, _| {})?;
+        let is_volatile = is_volatile(&plan)?;
+        if is_volatile {
+            plan = self.settled(&name, &plan).await?;
+        }
         let job = self.run.job;
         let full_name = TableName::new([&job.default_catalog, &job.default_schema, &name]);
         self.scope.add(&full_name, Arc::new(ViewTable::new(plan.clone(), None)))?;
         self.chain.push(format!("{name} AS ({sql})"));
-        Ok(Stage { name, columns, sources, is_joined, plan })
+        Ok(Stage { name, columns, sources, is_joined, is_volatile, plan })
+    }
+
+    /// Runs a stage once and keeps its rows, since each target runs all that comes before it. A check keeps none.
+    async fn settled(&self, name: &str, plan: &LogicalPlan) -> Attempt<LogicalPlan> {
+        let mut table = Definition::new(NodeKind::Table, plan.schema().as_arrow())?;
+        if !self.is_check {
+            let (mut batches, mut writer) = (self.scope.stream(plan).await?, self.run.writer_in(name, &table)?);
+            while let Some(batch) = batches.try_next().await? {
+                writer.write(batch.columns()).await?;
+            }
+            table.files = writer.finish().await?;
+        }
+        Ok(LogicalPlanBuilder::scan(name, provider_as_source(self.run.files(&table)?), None)?.build()?)
     }
 }
 
@@ -210,6 +243,10 @@ impl Stage {
 
 pub fn source_name(place: usize) -> TableName {
     TableName::new(["flow", "sources", &format!("node{place}")])
+}
+
+fn is_volatile(plan: &LogicalPlan) -> Attempt<bool> {
+    Ok(plan.exists(|step| Ok(step.expressions().iter().any(|expr| expr.is_volatile())))?)
 }
 
 fn flag(source: usize) -> String {

@@ -22,6 +22,7 @@ use super::{
         Attempt, Question, Run,
         numbering::{ROW_NUMBER, whereabouts},
         refusal,
+        scope::Scope,
         writing::Removed,
     },
     Delivery,
@@ -60,10 +61,10 @@ impl Load<'_> {
         Ok(Schema::new([&plan.schema().fields()[..self.stage.columns.len()], &[stamp]].concat()))
     }
 
-    pub async fn fill_postgres(&mut self) -> Attempt<()> {
+    pub async fn fill_postgres(&mut self, scope: &Scope) -> Attempt<()> {
         let (schema, mut copier, run) = (self.schema()?, Copier::default(), self.run);
         run.ask(Question::Deliver(Delivery::Table { node: self.node, columns: declared(&schema) }))?;
-        self.stream(&schema, async |columns| copier.write(run, &columns)).await?;
+        self.stream(scope, &schema, async |columns| copier.write(run, &columns)).await?;
         copier.flush(run)
     }
 
@@ -86,7 +87,7 @@ impl Load<'_> {
         }
     }
 
-    pub async fn fill_table(&mut self, mut table: Definition) -> Attempt<Definition> {
+    pub async fn fill_table(&mut self, scope: &Scope, mut table: Definition) -> Attempt<Definition> {
         let (run, schema, own) = (self.run, table.schema()?, self.schema()?);
         let mut writer = run.writer_in(&self.node.to_string(), &table)?;
         let mut defaults = Vec::new();
@@ -107,7 +108,7 @@ impl Load<'_> {
             Ok(writer.write(&values.collect::<Result<Vec<_>, _>>()?).await?)
         };
         let mut removed = Removed::new();
-        match self.stream(&schema, write).await? {
+        match self.stream(scope, &schema, write).await? {
             Some(keys) => removed = self.superseded(&table, &keys).await?,
             None if self.sink.mode == LoadMode::Truncate => table.files.clear(),
             None => {}
@@ -118,11 +119,12 @@ impl Load<'_> {
     /// Keys are compared in the types that `target` gives them.
     async fn stream(
         &mut self,
+        scope: &Scope,
         target: &Schema,
         mut write: impl AsyncFnMut(Vec<ArrayRef>) -> Attempt<()>,
     ) -> Attempt<Option<Keys>> {
         let mut keys = (self.sink.mode == LoadMode::Upsert).then(|| self.keys(target)).transpose()?;
-        let mut batches = self.run.scope().stream(&self.stage.plan).await?;
+        let mut batches = scope.stream(&self.stage.plan).await?;
         while let Some(batch) = batches.try_next().await? {
             let (values, flags) = batch.columns().split_at(self.stage.columns.len());
             if let Some(keys) = &mut keys {

@@ -82,7 +82,8 @@ impl Runner {
 
 impl Run<'_> {
     pub async fn flow(&self, job: &FlowJob, files: &Files) -> Attempt<Outcome> {
-        let (graph, mut compiler, mut loads) = (Graph::parse(&job.source)?, Compiler::new(self), Vec::new());
+        let (graph, mut compiler, mut loads) =
+            (Graph::parse(&job.source)?, Compiler::new(self, job.is_check), Vec::new());
         let blame = |place: usize| {
             let node = &graph.nodes[place];
             move |failure: super::Failure| node.blame(failure.explained(self.runner.mebibytes))
@@ -109,8 +110,8 @@ impl Run<'_> {
         let mut outcome = Outcome::default();
         for (mut load, table) in loads.into_iter().filter(|_| !job.is_check) {
             let table = match table {
-                Some(table) => load.fill_table(table).await.map(Some),
-                None => load.fill_postgres().await.map(|()| None),
+                Some(table) => load.fill_table(&compiler.scope, table).await.map(Some),
+                None => load.fill_postgres(&compiler.scope).await.map(|()| None),
             };
             let (table, mut lineage) = (table.map_err(blame(load.node))?, compiler.lineage(&load.stage));
             lineage.sources = load.stage.sources.iter().map(|&source| source_name(source)).collect();

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::tables::CleaningStep;
 
 /// What a row says of itself.
@@ -53,7 +55,7 @@ fn key(value: &str, steps: &[CleaningStep]) -> String {
         CleaningStep::Plural => Vec::from_iter(text.split_whitespace().map(singular)).join(" "),
         CleaningStep::Also(_) => text,
     };
-    Vec::from_iter(steps.iter().fold(value.to_owned(), apply).split_whitespace()).join(" ")
+    Vec::from_iter(steps.iter().fold(value.nfc().collect(), apply).split_whitespace()).join(" ")
 }
 
 fn singular(word: &str) -> &str {

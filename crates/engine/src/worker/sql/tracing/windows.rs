@@ -9,7 +9,9 @@ use datafusion::{
     functions_window::rank::dense_rank_udwf,
     logical_expr::{
         LogicalPlan, LogicalPlanBuilder, Operator, SortExpr, WindowFrame, WindowFrameBound, WindowFrameUnits,
-        WindowFunctionDefinition, binary_expr, expr::WindowFunction, utils::conjunction,
+        WindowFunctionDefinition, binary_expr,
+        expr::{NullTreatment, WindowFunction},
+        utils::conjunction,
     },
     prelude::{Expr, ident},
 };
@@ -82,6 +84,7 @@ impl Reach {
         reach.frame = match (function.fun.name(), offset) {
             _ if reach.order_by.is_empty() => return reach,
             ("row_number" | "rank" | "dense_rank", _) => reach.so_far(),
+            ("lag" | "lead", _) if params.null_treatment == Some(NullTreatment::IgnoreNulls) => return reach,
             ("lag", Some(offset)) => rows_up_to(offset.saturating_neg()),
             ("lead", Some(offset)) => rows_up_to(offset),
             ("lag" | "lead" | "ntile" | "percent_rank" | "cume_dist", _) => return reach,
