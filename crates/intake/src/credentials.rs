@@ -17,11 +17,12 @@ static USER_INFO: LazyLock<Regex> =
 static DATABASE_LOGIN: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?i)([a-z][a-z0-9]*)(\+\w+)?://[^\s?;,"']*@"#));
 static PORT_THEN_PATH: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[^:]*:\d+[/?;]"));
 static ORACLE_LOGIN: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)(jdbc:oracle:\w+:)[^\s/@]+/[^\s@]+@"));
-/// Db2 and Teradata put theirs after a colon, a slash or a comma, where `key=` is rather a partition's folder.
 static SECRET_PARAMETER: LazyLock<Regex> = LazyLock::new(|| {
-    let password = r"(?:[?&:,/]|;\s*)[\w.-]*(?:password|passwd|pwd)";
-    let other = r"[?&;][\w.-]*(?:secret|token|key|sig|signature|credential)";
-    pattern(&format!(r#"(?i)((?:{password}|{other})=)(?:\{{(?:\}}\}}|[^}}])*\}}|[^&;\s"']+)"#))
+    pattern(r#"(?i)([?&;][\w.-]*(?:password|passwd|pwd|secret|token|key|sig|signature|credential)=)[^&;\s"']+"#)
+});
+/// Db2 and Teradata put it after a colon, a slash or a comma, and SQL Server allows spaces and braces.
+static JDBC_PASSWORD: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r#"(?i)(jdbc:(?:[^\s"']|; +)*?(?:password|passwd|pwd)=)(?:\{(?:\}\}|[^}\n])*\}|[^&;\s"']+)"#)
 });
 
 pub fn strip(text: &mut String) {
@@ -44,7 +45,7 @@ pub fn strip(text: &mut String) {
         *text = ORACLE_LOGIN.replace_all(&without_user, "$1@").into_owned();
     }
     if text.contains('=') {
-        *text = SECRET_PARAMETER.replace_all(text, "$1***").into_owned();
+        *text = SECRET_PARAMETER.replace_all(&JDBC_PASSWORD.replace_all(text, "$1***"), "$1***").into_owned();
     }
 }
 
@@ -82,7 +83,8 @@ mod tests {
             ("jdbc:sqlserver://db; password={a;}}b};encrypt=true", "jdbc:sqlserver://db; password=***;encrypt=true"),
             ("jdbc:db2://h:50000/db:password=x1;", "jdbc:db2://h:50000/db:password=***;"),
             ("jdbc:teradata://h/USER=u,PASSWORD=x1", "jdbc:teradata://h/USER=u,PASSWORD=***"),
-            ("s3://lake/orders/key=7/part", "s3://lake/orders/key=7/part"),
+            ("s3://lake/has_password=true/key=7", "s3://lake/has_password=true/key=7"),
+            ("/* https://wiki */ SET a=s.a,password=s.password", "/* https://wiki */ SET a=s.a,password=s.password"),
             ("https://store.example/f?sv=1&sig=abc%3D", "https://store.example/f?sv=1&sig=***"),
             ("jdbc:oracle:thin:scott/tiger@db:1521/orcl", "jdbc:oracle:thin:@db:1521/orcl"),
             ("abfss://raw@lake.example/orders", "abfss://raw@lake.example/orders"),

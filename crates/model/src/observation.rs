@@ -243,6 +243,8 @@ pub struct Output {
     /// The column sources were worked out from SQL, so any that the run states itself outrank them.
     pub inferred: bool,
     pub lifecycle: Option<Lifecycle<Slot>>,
+    /// The further names that the run knows it by.
+    pub other_names: BTreeSet<Slot>,
 }
 
 impl Output {
@@ -251,6 +253,7 @@ impl Output {
         self.columns = later.columns.or(self.columns.take());
         self.column_sources = later.column_sources.or(self.column_sources.take());
         self.lifecycle = later.lifecycle.or(self.lifecycle);
+        self.other_names.extend(later.other_names);
     }
 }
 

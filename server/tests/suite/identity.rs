@@ -153,4 +153,6 @@ fn a_location_that_is_used_again_is_not_shown_to_its_old_tables_readers() {
         .get("/api/v1/fetch", &[("reference", &table("old"))])
         .problem(404);
     server.user("after", &["db:5432/*.pay"], &["read"]).fetch(&table("pay"));
+    server.emit_all([at_location("old", 5), at_location("pay", 4).dropping()]);
+    assert_eq!(server.fetch("mcp:dataset:(s3,lake,place)")["name"], "old");
 }

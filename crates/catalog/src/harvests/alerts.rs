@@ -90,7 +90,7 @@ impl Catalog {
         Ok(troubles.into_iter().filter_map(alert).collect())
     }
 
-    /// What the jobs among these nodes read, but for the nodes themselves, each with one such job.
+    /// What the jobs among these nodes read, each with one such job; but for the nodes, and what feeds them anyway.
     async fn inputs_of_jobs(
         &self,
         viewer: &Viewer,
@@ -104,8 +104,10 @@ impl Catalog {
         Ok(self.see(viewer, as_of, |sight| {
             let input = |edge: &edge::Model| {
                 let (source, target) = (sight.visible(edge.source.into())?, sight.visible(edge.target.into())?);
-                let is_wanted = !nodes.contains(&source) && !sight.is_hidden(source, target, None);
-                is_wanted.then_some((source, edge.writer_node?.into()))
+                let job = NodeId::from(edge.writer_node?);
+                let is_wanted =
+                    !nodes.contains(&source) && !nodes.contains(&target) && !sight.is_hidden(source, target, None);
+                is_wanted.then_some((source, job))
             };
             edges.iter().filter_map(input).collect()
         }))

@@ -1,4 +1,4 @@
-use std::{cmp::Reverse, sync::Arc};
+use std::sync::Arc;
 
 use catchment_graph::NodeId;
 use catchment_model::NodeKind;
@@ -49,14 +49,11 @@ impl Aliases {
 
     /// The leader is the name that people would look for. The choice does not depend on the order of the links.
     fn set_group(&mut self, mut names: Vec<NodeId>, memory: &Memory) {
-        // A location whose table was dropped may hold another table now, and the old one's readers must not see that.
-        let was_retired = names.iter().any(|&id| memory.node(id).retired_at.is_some());
         names.sort_by_cached_key(|&id| {
             let node = memory.node(id);
             let is_joined = memory.connections.get(node.connection).joined_to.is_some();
             let is_file = node.link.kind == NodeKind::File;
-            let age = was_retired.then_some(Reverse(id));
-            (is_joined, is_file, node.is_retired(), !self.primary.contains(&id), age, &node.link.reference)
+            (is_joined, is_file, node.is_retired(), !self.primary.contains(&id), &node.link.reference)
         });
         names.dedup();
         let group: Arc<[NodeId]> = names.into();

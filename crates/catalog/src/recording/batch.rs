@@ -164,8 +164,9 @@ impl Batch {
         if report.members.is_some() || report.kind == Some(NodeKind::QualityTest) {
             self.memberships.add(writer, node, report.members.map(|members| members.into_iter().map(id).collect()));
         }
-        for other in report.same_as {
-            if commit.link(&writer.author(), LinkKind::Symlink, node, id(other)) {
+        let other_names = BTreeSet::from_iter(report.same_as.into_iter().map(id));
+        for &other in &other_names {
+            if commit.link(&writer.author(), LinkKind::Symlink, node, other) {
                 self.unsettled.push(Unsettled { node, reporter: writer.viewer.clone() });
             }
         }
@@ -179,6 +180,7 @@ impl Batch {
         if let Some(event) = report.lifecycle.map(|event| event.map(id)) {
             self.sequels.extend(Sequel::of(writer, node, event));
             self.befall(commit, writer, at, node, event);
+            self.befall_other_names(commit, writer, at, node, &other_names, event);
         }
     }
 }

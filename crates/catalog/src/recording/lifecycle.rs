@@ -1,5 +1,7 @@
 //! Datasets coming and going. Everything here goes by the source's clock, so the order of arrival does not matter.
 
+use std::collections::BTreeSet;
+
 use catchment_graph::NodeId;
 use catchment_model::{Timestamp, history::Change, observation::Lifecycle};
 
@@ -44,6 +46,25 @@ impl Batch {
                     self.stated.carry(writer, old, node, at);
                     self.renames.push((old, node));
                 }
+            }
+        }
+    }
+
+    /// A location may hold one table after another, so each name keeps its own fate, and one that is gone does not lead.
+    pub fn befall_other_names(
+        &mut self,
+        commit: &mut Commit,
+        writer: &Writer,
+        at: Timestamp,
+        node: NodeId,
+        names: &BTreeSet<NodeId>,
+        event: Lifecycle<NodeId>,
+    ) {
+        let event = if event == Lifecycle::Dropped { event } else { Lifecycle::Exists };
+        for &name in names {
+            // A steward may have parted them.
+            if commit.draft.names(node).contains(&name) {
+                self.befall(commit, writer, at, name, event);
             }
         }
     }

@@ -55,17 +55,19 @@ pub fn describe(nodes: &mut Nodes, dataset: Dataset, path: &dyn Fn() -> String) 
     if facets.is_deleted("schema") {
         facts.push(Fact::Columns(Vec::new()));
     }
-    let output = Output {
+    let mut output = Output {
         columns: facets.take::<Schema>("schema")?.map(Schema::into_columns).filter(|columns| !columns.is_empty()),
         column_sources: facets.take::<ColumnLineage>("columnLineage")?.map(|lineage| lineage.into_sources(nodes)),
         inferred: false,
         lifecycle: facets.take::<StateChange>("lifecycleStateChange")?.and_then(|change| change.read(nodes, slot)),
+        other_names: Default::default(),
     };
     let explicit = facets.take::<Entry>("lineage")?;
     let explicit = explicit.map(|entry| entry.into_sources(nodes, None, &format!("{}.facets.lineage", path())));
     for Mention { namespace, name } in facets.take::<Symlinks>("symlinks")?.unwrap_or_default().identifiers {
         let other = dataset_slot(nodes, &namespace, &name);
         nodes[slot].same_as.push(other);
+        output.other_names.insert(other);
     }
     if let Some(kind) = facets.take::<DatasetType>("datasetType")?.and_then(DatasetType::kind) {
         nodes[slot].kind = Some(kind);

@@ -60,7 +60,7 @@ fn visit_values(
             Err(error) => {
                 let (broken, after) = rest.split_at(broken_length(json, rest));
                 let lines = broken.trim_ascii_end().split(|&byte| byte == b'\n').count();
-                visit(line_of(rest) + error.line().clamp(1, lines) - 1, Err(reason(&error, lines, rest)))?;
+                visit(line_of(rest) + error.line().clamp(1, lines) - 1, Err(reason(&error, lines, json, rest)))?;
                 rest = after;
             }
         }
@@ -78,15 +78,16 @@ fn broken_length(json: &[u8], rest: &[u8]) -> usize {
     next.map_or(rest.len(), |place| place + indent + 1)
 }
 
-/// Why `json` is not read, for so many lines.
-fn reason(error: &serde_json::Error, lines: usize, json: &[u8]) -> String {
+/// Why the `rest` of `json` is not read, for so many lines.
+fn reason(error: &serde_json::Error, lines: usize, json: &[u8], rest: &[u8]) -> String {
+    let before = json[..json.len() - rest.len()].iter().rev().take_while(|&&byte| byte != b'\n' && error.line() == 1);
     let message = error.to_string();
     let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
     let fault = match error.line() > lines {
         true => "not valid UTF-8 JSON: it is cut short".to_owned(),
-        false => format!("not valid UTF-8 JSON from column {} on: {cause}", error.column()),
+        false => format!("not valid UTF-8 JSON from column {} on: {cause}", before.count() + error.column()),
     };
-    match json.starts_with(b"[") {
+    match rest.starts_with(b"[") {
         true => fault + "; nothing in its list, or after that, is imported",
         false => fault,
     }

@@ -157,6 +157,7 @@ fn take_effect(commit: &mut Commit, batch: &mut Batch, writer: &Writer, at: Time
             Lifecycle::Exists => lifecycle::write(commit, writer, at, node),
             event => batch.befall(commit, writer, at, node, event),
         }
+        batch.befall_other_names(commit, writer, at, node, &output.other_names, output.lifecycle());
         if let Some(columns) = output.columns {
             batch.stated.add(writer, at, node, Authority::Event, Fact::Columns(columns.value));
         }

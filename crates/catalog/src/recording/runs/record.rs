@@ -65,6 +65,8 @@ pub struct Output {
     inferred_sources: Option<Stamped<BTreeSet<ColumnSource<NodeId>>>>,
     #[serde(skip_serializing_if = "is_default")]
     lifecycle: Option<Stamped<Lifecycle<NodeId>>>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub other_names: BTreeSet<NodeId>,
 }
 
 /// A value that replaces older ones whole.
@@ -196,6 +198,7 @@ impl Flow {
                 stated_sources,
                 inferred_sources,
                 lifecycle: output.lifecycle.map(|lifecycle| stamp.on(lifecycle.map(id))),
+                other_names: output.other_names.into_iter().map(id).collect(),
             });
         }
         for (slot, sources) in flow.explicit {
@@ -229,6 +232,7 @@ impl Output {
         keep_newer(&mut self.stated_sources, other.stated_sources, BTreeSet::extend);
         keep_newer(&mut self.inferred_sources, other.inferred_sources, BTreeSet::extend);
         keep_newer(&mut self.lifecycle, other.lifecycle, greater);
+        self.other_names.extend(other.other_names);
     }
 }
 

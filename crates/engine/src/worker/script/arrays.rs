@@ -42,7 +42,7 @@ fn data_type(column: &ResultColumn) -> Option<DataType> {
         (Form::Boolean, _) => DataType::Boolean,
         (Form::Number, "decimal" | "numeric") => {
             let (precision, scale) = size.trim_end_matches(')').split_once(',')?;
-            DataType::Decimal128(precision.parse().ok()?, scale.trim().parse().ok()?)
+            DataType::Decimal128(precision.parse().ok()?, scale.trim().parse().ok().filter(|&scale| scale >= 0)?)
         }
         (Form::Number, _) if is_float(column) => DataType::Float64,
         (Form::Number, _) => DataType::Int64,

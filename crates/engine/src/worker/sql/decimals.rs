@@ -13,11 +13,18 @@ use sqlparser::ast::{self, Insert, SelectItem, SetExpr, Statement, UnaryOperator
 use super::rewriting::place_of;
 use crate::tables::{Definition, StoredColumn};
 
-/// Makes text of a literal number, which a cast to decimal then reads digit for digit.
+/// Makes text of a literal that a double would round, which a cast to decimal then reads digit for digit.
 pub fn spell(expr: &mut ast::Expr) {
-    if let Some(digits) = digits(expr) {
+    if let Some(digits) = digits(expr).filter(|digits| is_rounded(digits)) {
         *expr = ast::Expr::value(Value::SingleQuotedString(digits));
     }
+}
+
+fn is_rounded(digits: &str) -> bool {
+    let significant = |text: &str| text.replace(['-', '.'], "").trim_matches('0').to_owned();
+    let mantissa = digits.split(['e', 'E']).next().unwrap_or(digits);
+    digits.parse::<i64>().is_err()
+        && digits.parse().is_ok_and(|double: f64| significant(&double.to_string()) != significant(mantissa))
 }
 
 fn digits(expr: &ast::Expr) -> Option<String> {

@@ -119,10 +119,11 @@ impl Folder {
         match output.kind {
             StatementKind::Drop => {
                 self.remove(&name);
-                if text
-                    .to_lowercase()
-                    .split(|letter: char| !letter.is_alphanumeric() && letter != '_')
-                    .any(|word| word == "cascade")
+                let clause = text.split(';').next().unwrap_or(text).trim_end();
+                if clause
+                    .rsplit(|letter: char| letter.is_whitespace() || letter == '/')
+                    .next()
+                    .is_some_and(|last| last.eq_ignore_ascii_case("cascade"))
                 {
                     self.cascade(name);
                 }

@@ -2,7 +2,7 @@
 //! is read.
 
 use catchment_model::sql::{Analysis, Position, Statement, StatementKind, TableName};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use crate::harvest::shapes::Shapes;
 
@@ -72,13 +72,16 @@ pub fn in_waves<'s, 'f>(scripts: &'s [Script<'f>]) -> Vec<Vec<&'s Script<'f>>> {
     waves
 }
 
-/// The order of the files, but with a table's first definition brought ahead of whatever reads it. A `DROP` that makes
-/// way for it in the same file comes along.
+/// The order of the files, but with a table's first definition brought ahead of whatever reads it. A `DROP` that only
+/// makes way for definitions in its file comes along.
 fn in_order(scripts: &[Script]) -> Vec<usize> {
-    let (mut definers, mut droppers) = (HashMap::default(), HashMap::default());
+    let (mut definers, mut droppers, mut defined_later) = (HashMap::default(), HashMap::default(), HashSet::default());
     for (place, script) in scripts.iter().enumerate().rev() {
         definers.extend(script.defines.iter().map(|table| (table, place)));
-        droppers.extend(script.drops.iter().map(|table| ((script.file, table), place)));
+        defined_later.extend(script.defines.iter().map(|table| (script.file, table)));
+        if script.drops.iter().all(|table| defined_later.contains(&(script.file, table))) {
+            droppers.extend(script.drops.iter().map(|table| ((script.file, table), place)));
+        }
     }
     let (mut order, mut is_entered) = (Vec::new(), vec![false; scripts.len()]);
     let mut pending: Vec<(usize, bool)> = (0..scripts.len()).rev().map(|place| (place, false)).collect();

@@ -131,6 +131,10 @@ fn define(landing: &Landing, items: &Items, id_column: Option<usize>) -> Attempt
             }
         }
     }
+    // Beside columns whose fields are not known, a new one would take in the fields that look like its own.
+    if landing.before.is_some() && landing.known_fields().is_empty() {
+        known.clear();
+    }
     fields.extend(HIDDEN.map(|(name, data_type)| Field::new(name, data_type, true)));
     let title = match landing.before.as_ref().and_then(|before| before.role.clone()) {
         Some(Role::Landed { title: Some(title), .. }) if landing.title_column.is_none() => Some(title),
@@ -146,7 +150,8 @@ fn holding_both(old: &DataType, new: &DataType) -> DataType {
     let are_numbers = old.is_numeric() && new.is_numeric();
     // DataFusion would choose a decimal, in which 1e-20 is 0.
     if are_numbers && (old.is_floating() || new.is_floating()) {
-        return DataType::Float64;
+        let is_long = |own: &DataType| matches!(own, DataType::Decimal128(19.., _));
+        return if is_long(old) || is_long(new) { DataType::Utf8 } else { DataType::Float64 };
     }
     let are_alike = are_numbers || old.is_temporal() && new.is_temporal();
     comparison_coercion(old, new).filter(|_| are_alike).unwrap_or(DataType::Utf8)
