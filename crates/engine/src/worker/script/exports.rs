@@ -101,7 +101,7 @@ impl Table {
         Ok(())
     }
 
-    /// Quotes also keep a query's text from being read as anything else.
+    /// Quotes also keep a query's text from being read as anything else. The `csv` crate cannot quote by a value's type.
     fn field(&self, place: usize, value: &Value, delimiter: char) -> String {
         let Some(text) = text(value) else {
             // An empty line would not count as a row.
