@@ -63,12 +63,15 @@ pub async fn read(request: Request, limit: usize) -> Answer<Bytes> {
     if stated > limit {
         return Err(too_large(limit));
     }
-    let mut bytes = Vec::with_capacity(stated);
+    let mut bytes = Vec::new();
     while let Some(chunk) = chunks.next().await {
         let chunk = chunk.map_err(|error| Error::Invalid(format!("the body was cut short: {error}")))?;
         if bytes.len() + chunk.len() > limit {
             return Err(too_large(limit));
         }
+        // Room is taken only once bytes come, and a lack of it must not end the server.
+        let room = bytes.try_reserve(stated.saturating_sub(bytes.len()).max(chunk.len()));
+        room.map_err(|_| Error::Unavailable("the server has no memory for this body now; try again shortly".into()))?;
         bytes.extend_from_slice(&chunk);
     }
     if is_gzipped {

@@ -65,6 +65,9 @@ fn a_stated_length_is_refused_before_the_body_is_sent() {
         let (status, told) = answer(state(limit * FAR));
         assert!(status == 413 && told.contains(named), "{path}: {status} {told}");
     }
+    // Together they state more than the server's memory.
+    let mut waiting = [(); 16].map(|()| begun(&wh, &wh, "/api/v1/dbt", "expect: 100-continue\r\n", DBT_FILE_BYTES));
+    assert_eq!(waiting.each_mut().map(status), [100; 16]);
 }
 
 #[test]
