@@ -60,8 +60,9 @@ impl Catalog {
                     None => !proposal.removed.contains(&reader),
                 };
                 let downstream = catalog.downstream(&viewer, None, start, still_reads).await?;
-                let stumbles = column.as_deref().map_or_default(|column| proposal.stumbles_over(node, column));
-                if downstream.total == 0 && !stumbles.is_empty() {
+                let unused = column.as_deref().filter(|_| downstream.total == 0);
+                let stumbles = unused.map_or_default(|column| proposal.stumbles_over(node, column));
+                if !stumbles.is_empty() {
                     report.unread.extend(stumbles);
                     continue;
                 }

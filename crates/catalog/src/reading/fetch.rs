@@ -3,8 +3,7 @@
 use catchment_graph::NodeId;
 use catchment_model::{
     Error, NodeLink, Result, Timestamp,
-    facts::Check,
-    facts::SqlText,
+    facts::{Check, SqlText},
     limits::FETCH_NODES,
     lineage::{Direction, Side},
     naming::column_key,

@@ -28,7 +28,7 @@ impl Expressions {
         hash
     }
 
-    pub fn into_rows(self) -> impl Iterator<Item = expression::Model> {
+    fn into_rows(self) -> impl Iterator<Item = expression::Model> {
         self.0.into_iter().map(|(hash, text)| expression::Model { hash, text })
     }
 }
@@ -41,8 +41,18 @@ pub struct Refinement {
     pub writer: Option<Writer>,
 }
 
+/// What changes under one edge.
+pub struct Difference {
+    pub edge: edge::Model,
+    /// Set if History should tell of it.
+    pub writer: Option<Writer>,
+    pub began: Vec<column_edge::Model>,
+    pub ended: Vec<column_edge::Model>,
+    pub texts: Expressions,
+}
+
 /// What tells one column edge from the others under its edge.
-pub fn identity(row: &column_edge::Model) -> (&str, &str, &str, Option<&str>) {
+fn identity(row: &column_edge::Model) -> (&str, &str, &str, Option<&str>) {
     (&row.source_key, &row.target_key, &row.how, row.expression.as_deref())
 }
 
@@ -57,18 +67,32 @@ pub async fn refine(commit: &mut Commit<'_>, refinements: Vec<Refinement>) -> Re
     let refinements = refinements.into_iter().map(|own| (stored.remove(&own.edge.id).unwrap_or_default(), own));
     let compared = in_bulk(refinements.collect(), |(stored, Refinement { edge, wanted, writer })| {
         let mut texts = Expressions::default();
-        let mut began =
-            Vec::from_iter(wanted.into_iter().rev().map(|column| column_row(&edge, column, moment, &mut texts)));
-        began.sort_by(|a, b| identity(a).cmp(&identity(b)));
-        began.dedup_by(|a, b| identity(a) == identity(b));
-        let place = |row: &column_edge::Model| began.binary_search_by(|own| identity(own).cmp(&identity(row))).is_ok();
-        let (kept, ended): (Vec<_>, Vec<_>) = stored.into_iter().partition(place);
-        let kept = BTreeSet::from_iter(kept.iter().map(identity));
-        began.retain(|row| !kept.contains(&identity(row)));
-        (edge, writer, began, ended, texts)
+        let rows = wanted.into_iter().rev().map(|column| column_row(&edge, column, moment, &mut texts)).collect();
+        let (began, ended) = compare(stored, rows, |_| false);
+        Difference { edge, writer, began, ended, texts }
     });
+    save(commit, compared).await
+}
+
+/// The wanted rows that are not stored, and the stored rows that are not wanted and for which `stays` is false.
+pub fn compare(
+    stored: Vec<column_edge::Model>,
+    mut wanted: Vec<column_edge::Model>,
+    stays: impl Fn(&column_edge::Model) -> bool,
+) -> (Vec<column_edge::Model>, Vec<column_edge::Model>) {
+    wanted.sort_by(|a, b| identity(a).cmp(&identity(b)));
+    wanted.dedup_by(|a, b| identity(a) == identity(b));
+    let is_wanted = |row: &column_edge::Model| wanted.binary_search_by(|own| identity(own).cmp(&identity(row))).is_ok();
+    let (kept, ended): (Vec<_>, Vec<_>) = stored.into_iter().partition(|row| stays(row) || is_wanted(row));
+    let kept = BTreeSet::from_iter(kept.iter().map(identity));
+    wanted.retain(|row| !kept.contains(&identity(row)));
+    (wanted, ended)
+}
+
+pub async fn save(commit: &mut Commit<'_>, differences: Vec<Difference>) -> Result<()> {
+    let moment = commit.moment.0;
     let (mut all_began, mut all_ended, mut expressions) = (Vec::new(), Vec::new(), Expressions::default());
-    for (edge, writer, mut began, mut ended, texts) in compared {
+    for Difference { edge, writer, mut began, mut ended, texts } in differences {
         if let Some(writer) = writer.filter(|_| began.len() + ended.len() > 0) {
             let change = Change::ColumnLineage { began: began.len() as u32, ended: ended.len() as u32 };
             commit.log(&writer.author(), edge.target.into(), Some(edge.source.into()), &change);

@@ -73,11 +73,8 @@ impl Run<'_> {
 
     /// The table with the plan's rows added, and how many those are.
     pub async fn append(&self, scope: &Scope, plan: &LogicalPlan, table: Definition) -> Attempt<(Definition, u64)> {
-        let (mut batches, mut writer, mut rows) = (scope.stream(plan).await?, self.writer(&table)?, 0);
-        while let Some(batch) = batches.try_next().await? {
-            rows += batch.num_rows() as u64;
-            writer.write(batch.columns()).await?;
-        }
+        let mut writer = self.writer(&table)?;
+        let rows = write_rows(scope, plan, &mut writer).await?;
         Ok((self.next_version(table, writer, Removed::new()).await?, rows))
     }
 
@@ -138,4 +135,14 @@ impl Run<'_> {
         }
         Ok(())
     }
+}
+
+/// Gives how many rows the plan had.
+pub async fn write_rows(scope: &Scope, plan: &LogicalPlan, writer: &mut TableWriter) -> Attempt<u64> {
+    let (mut batches, mut rows) = (scope.stream(plan).await?, 0);
+    while let Some(batch) = batches.try_next().await? {
+        rows += batch.num_rows() as u64;
+        writer.write(batch.columns()).await?;
+    }
+    Ok(rows)
 }

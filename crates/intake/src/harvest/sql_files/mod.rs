@@ -119,12 +119,7 @@ impl Folder {
         match output.kind {
             StatementKind::Drop => {
                 self.remove(&name);
-                let clause = text.split(';').next().unwrap_or(text).trim_end();
-                if clause
-                    .rsplit(|letter: char| letter.is_whitespace() || letter == '/')
-                    .next()
-                    .is_some_and(|last| last.eq_ignore_ascii_case("cascade"))
-                {
+                if sequels::cascades(text) {
                     self.cascade(name);
                 }
                 return;

@@ -76,3 +76,10 @@ impl Folder {
         tables.filter(move |view| view.kind == NodeKind::View && view.lineage.sources.contains(table))
     }
 }
+
+/// Whether the last word of a `DROP` is `CASCADE`.
+pub fn cascades(statement: &str) -> bool {
+    let clause = statement.split(';').next().unwrap_or(statement).trim_end();
+    let last = clause.rsplit(|letter: char| letter.is_whitespace() || letter == '/').next();
+    last.is_some_and(|last| last.eq_ignore_ascii_case("cascade"))
+}

@@ -13,10 +13,9 @@ use datafusion::{
     datasource::{ViewTable, provider_as_source},
     logical_expr::{LogicalPlan, LogicalPlanBuilder},
 };
-use futures_util::TryStreamExt;
 use sqlparser::{ast::visit_relations, dialect::GenericDialect, parser::Parser, tokenizer::Token};
 
-use super::super::{Attempt, Run, refusal, scope::Scope};
+use super::super::{Attempt, Run, refusal, scope::Scope, writing::write_rows};
 use crate::{
     flows::{Graph, JoinKind, Op, Step},
     querying::text_literal,
@@ -220,10 +219,8 @@ impl<'a> Compiler<'a> {
     async fn settled(&self, name: &str, plan: &LogicalPlan) -> Attempt<LogicalPlan> {
         let mut table = Definition::new(NodeKind::Table, plan.schema().as_arrow())?;
         if !self.is_check {
-            let (mut batches, mut writer) = (self.scope.stream(plan).await?, self.run.writer_in(name, &table)?);
-            while let Some(batch) = batches.try_next().await? {
-                writer.write(batch.columns()).await?;
-            }
+            let mut writer = self.run.writer_in(name, &table)?;
+            write_rows(&self.scope, plan, &mut writer).await?;
             table.files = writer.finish().await?;
         }
         Ok(LogicalPlanBuilder::scan(name, provider_as_source(self.run.files(&table)?), None)?.build()?)
